@@ -1,0 +1,11 @@
+# Makes the library weft_<name> from the sources below `folder`. The other arguments are what it uses.
+function(weft_layer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_library(weft_${name} STATIC ${sources})
+    target_link_libraries(weft_${name} PUBLIC ${ARGN})
+  else()
+    add_library(weft_${name} INTERFACE)
+    target_link_libraries(weft_${name} INTERFACE ${ARGN})
+  endif()
+endfunction()

@@ -1,0 +1,1 @@
+# The runtime uses nothing of src/.

@@ -1,0 +1,18 @@
+# Each layer uses only those above it.
+weft_layer(base base fmt::fmt Threads::Threads)
+target_include_directories(weft_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+weft_layer(text text weft_base)
+weft_layer(tree tree weft_text)
+weft_layer(frontend frontend/clang weft_tree weft_clang)
+weft_layer(program program weft_tree)
+weft_layer(analysis analysis weft_program weft_isl)
+weft_layer(transform transform weft_analysis)
+weft_layer(model model weft_transform)
+weft_layer(lara lara weft_base)
+weft_layer(script script weft_model weft_lara PkgConfig::JavaScriptCore)
+weft_layer(report report weft_base nlohmann_json::nlohmann_json pugixml::pugixml)
+weft_layer(driver driver weft_script weft_frontend weft_report)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(weft ${commands})
+target_link_libraries(weft PRIVATE weft_driver CLI11::CLI11)

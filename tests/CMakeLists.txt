@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_custom_target(tests)
+
+# Builds unit/<name> into the test program <name>_test. The other arguments are what it links.
+function(weft_unit_test name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/${name}/*.cpp)
+  add_executable(${name}_test EXCLUDE_FROM_ALL ${sources})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${name}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  # Optimizing test code doubles its build time and gains nothing.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock_main)
+  add_dependencies(tests ${name}_test)
+  add_test(NAME unit/${name} COMMAND ${name}_test WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+weft_unit_test(base weft_base)
+
+# Each folder of commands/ is a lit suite of whole commands.
+find_file(LIT lit.py PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit NO_DEFAULT_PATH REQUIRED)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*)
+foreach(suite ${suites})
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${suite} AND NOT suite MATCHES "Inputs|__pycache__")
+    add_test(NAME ${suite}
+      COMMAND Python3::Interpreter ${LIT} -sv -j1 -Dbuild=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+  endif()
+endforeach()

@@ -1,0 +1,21 @@
+# Whole-command tests. A test is a .test file; split-file unpacks the sources written inside it.
+import os
+
+import lit.formats
+
+build = os.path.abspath(lit_config.params.get("build", "build"))
+here = os.path.dirname(os.path.abspath(__file__))
+
+config.name = "weft"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = here
+config.test_exec_root = os.path.join(build, "tests", "commands")
+
+config.environment["PATH"] = os.pathsep.join([f"{build}/bin", os.environ["PATH"], "/usr/lib/llvm-19/bin"])
+config.environment["WEFT_CACHE"] = "off"
+
+config.substitutions.append(("%unpack", "rm -rf %t && split-file %s %t && cd %t"))
+config.substitutions.append(("%build", build))
+config.substitutions.append(("%root", os.path.dirname(os.path.dirname(here))))
