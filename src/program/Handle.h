@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "text/Snippet.h"
+#include "tree/Node.h"
+
+namespace weft {
+
+class SourceFile;
+
+/// Names a node across edits and parses. Copies share their state, so each is forwarded once.
+class Handle {
+public:
+  struct State {
+    SourceFile* file = nullptr;
+    unsigned revision = 0;
+    Range range;
+    Kind kind = Kind::File;
+    /// Tells apart nested nodes of one kind and range.
+    unsigned ordinal = 0;
+    /// Set until the marked text has been parsed; then the fields above name its first outermost node.
+    Mark mark = 0;
+    /// The node in `revision`, once it has been looked up.
+    const Node* node = nullptr;
+    /// The action that removed the node.
+    std::optional<CauseId> removedBy;
+  };
+
+  Handle() = default;
+  explicit Handle(State state) : state_(std::make_shared<State>(state)) {}
+
+  explicit operator bool() const { return state_ != nullptr; }
+  SourceFile& file() const { return *state_->file; }
+  State& state() const { return *state_; }
+
+private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace weft
