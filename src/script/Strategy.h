@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/Diagnostic.h"
+
+namespace weft {
+class Program;
+}
+
+namespace weft::script {
+
+struct StrategyOptions {
+  /// A .lara, .js or .mjs file.
+  std::string path;
+  /// Searched by `import a.b.C;`, after the strategy's own folder and before weft's library.
+  std::vector<std::string> includeFolders;
+  /// The entry aspect's inputs, as `--arg name=value` gives them.
+  std::vector<std::pair<std::string, std::string>> arguments;
+  /// Empty for the file's first aspect.
+  std::string entryAspect;
+  /// What `Clava.getWeavingFolder()` answers.
+  std::string outputFolder;
+  bool warnAboutEmptySelects = true;
+  /// For the library, which reads them as `host.settings`.
+  std::map<std::string, std::string> settings;
+  /// Where `println` writes.
+  std::FILE* output = stdout;
+};
+
+struct StrategyCounts {
+  std::uint64_t aspects = 0;
+  /// Searches of weaver.Query count too.
+  std::uint64_t selects = 0;
+  std::uint64_t applies = 0;
+  std::uint64_t actions = 0;
+  /// Join points that a select looked at, that ended one of its tuples, and that an action was run on.
+  std::uint64_t visited = 0;
+  std::uint64_t matched = 0;
+  std::uint64_t advised = 0;
+  /// The lines of the user's strategy files that hold more than white space and comments.
+  std::uint64_t lines = 0;
+};
+
+struct StrategyResult {
+  StrategyCounts counts;
+  /// The strategy and the user's files that it imported.
+  std::vector<std::string> files;
+};
+
+/// Runs the strategy, which queues its edits in `program`; the caller then calls Program::finish.
+/// Throws Error at the strategy's line, or UsageError for an input or entry aspect that doesn't exist.
+StrategyResult runStrategy(Program& program, const StrategyOptions& options);
+
+struct Match {
+  Location location;
+  /// One line, such as "function blur".
+  std::string summary;
+};
+
+/// The last join point of each tuple of `chain`, which is what stands between `select` and `end`.
+/// Warns if there is none.
+std::vector<Match> runQuery(Program& program, const std::string& chain);
+
+}  // namespace weft::script
