@@ -49,7 +49,8 @@ struct Member {
     Query,
     Action,
   };
-  using Body = Value (*)(Program& program, const JoinPoint& self, std::span<const Value> arguments);
+  using Body =
+      std::function<Value(Program& program, const JoinPoint& self, std::span<const Value> arguments)>;
 
   Kind kind;
   std::string_view name;
@@ -70,7 +71,7 @@ struct Select {
   std::string_view name;
   /// The join point type that it yields.
   std::string_view type;
-  std::vector<JoinPoint> (*run)(Program& program, const JoinPoint& self) = nullptr;
+  std::function<std::vector<JoinPoint>(Program& program, const JoinPoint& self)> run;
 };
 
 struct JoinPointType {

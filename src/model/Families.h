@@ -1,0 +1,10 @@
+#pragma once
+
+namespace weft::model {
+
+class Table;
+
+/// Names the join point types. Each of the others gives some of them their members.
+void addHierarchy(Table& table);
+
+}  // namespace weft::model

@@ -1,0 +1,31 @@
+#include "model/Table.h"
+
+#include "model/Entry.h"
+#include "model/Families.h"
+
+namespace weft::model {
+namespace {
+
+const Table& theTable() {
+  static Table table;
+  [[maybe_unused]] static const bool filled = [] {
+    addHierarchy(table);
+    return true;
+  }();
+  return table;
+}
+
+}  // namespace
+
+const std::vector<const JoinPointType*>& joinPointTypes() { return theTable().types; }
+
+const JoinPointType* findType(std::string_view name) {
+  const auto found = theTable().byName.find(name);
+  return found == theTable().byName.end() ? nullptr : &found->second;
+}
+
+const JoinPointType& typeNamed(std::string_view name) { return theTable().byName.at(name); }
+
+const std::vector<Member>& freeFunctions() { return theTable().functions; }
+
+}  // namespace weft::model
