@@ -21,11 +21,13 @@ public:
     unsigned ordinal = 0;
     /// Set until the marked text has been parsed; then the fields above name its first outermost node.
     Mark mark = 0;
-    /// The node in `revision`, once it has been looked up.
+    /// The node in `revision`.
     const Node* node = nullptr;
     /// The action that removed the node.
     std::optional<CauseId> removedBy;
   };
+
+  static State stateOf(SourceFile& file, const Node& node);
 
   Handle() = default;
   explicit Handle(State state) : state_(std::make_shared<State>(state)) {}
@@ -33,6 +35,7 @@ public:
   explicit operator bool() const { return state_ != nullptr; }
   SourceFile& file() const { return *state_->file; }
   State& state() const { return *state_; }
+  std::weak_ptr<State> watch() const { return state_; }
 
 private:
   std::shared_ptr<State> state_;

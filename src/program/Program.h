@@ -15,6 +15,8 @@
 
 namespace weft {
 
+struct EditRejected;
+
 /// Who made an edit.
 struct Cause {
   /// The strategy's line.
@@ -34,8 +36,9 @@ public:
 /// The program being woven: its files, their queued edits, and handles that outlive both.
 ///
 /// Edits are queued against a file's current tree, which stays as it is until the file is parsed again. Only
-/// `freshTree`, `freshNode`, `node` on a handle to new text, and `finish` do that. It ends the life of the
-/// file's nodes, symbols and types, so ask for what must be fresh first, and hold Handles across such calls.
+/// `freshTree`, `freshNode`, and any use of a handle to new or rewritten text do that. It ends the life of
+/// the file's nodes, symbols and types, so ask for what must be fresh first, and hold Handles across such
+/// calls.
 class Program {
 public:
   /// Parses the sources, several at a time. Throws Error naming the first that doesn't compile.
@@ -47,9 +50,10 @@ public:
   /// The sources in order, each followed by those of the project's headers that it is the first to include.
   const std::vector<SourceFile*>& files() const { return files_; }
   SourceFile& fileOf(const Node& node) const;
+  SourceFile& fileOf(const Tree& tree) const;
   /// A new source or header, by its extension. A relative path starts at the first source's folder.
   SourceFile& addFile(const std::string& path, std::string_view text);
-  /// What the front end needs to read `file`'s translation unit as it is now; commits its queued edits.
+  /// What the front end needs to read `file`'s translation unit as it is now. Valid until the next edit.
   ParseRequest currentUnit(SourceFile& file);
   Frontend& frontend() const { return *frontend_; }
 
@@ -67,6 +71,8 @@ public:
   const Node& node(const Handle& handle);
   /// The same, but parses again first if queued edits lie inside the node.
   const Node& freshNode(const Handle& handle);
+  /// The same as `node`, but first prints any deferred edit that it lies in or holds.
+  const Node& nodeToEdit(const Handle& handle);
   bool isGone(const Handle& handle);
 
   /// Whether queued or deferred edits lie inside `range`. Text inserted beside it doesn't count.
@@ -116,11 +122,24 @@ public:
 
   /// Runs `step` when the strategy has ended: for work that must see the final text, such as bitcode.
   void atFinish(std::function<void()> step);
-  /// Runs those steps, commits all edits and checks that what changed compiles.
+  /// Runs those steps and checks that what changed compiles.
   void finish();
 
 private:
   struct Parts;
+
+  SourceFile& addToFiles(SourceFile::Identity identity, std::string bytes);
+  static void adoptFirstTree(SourceFile& file, std::shared_ptr<const Tree> tree);
+  void addHeaders(const CompileCommand& command, const ParseResult& result);
+  ParseRequest requestFor(CompileCommand command);
+  unsigned editsInUnit(size_t unit) const;
+  void parseAgain(SourceFile& file);
+
+  std::optional<CauseId> removerOf(const Handle& handle);
+  CauseId currentCause();
+  void queue(SourceFile& file, const EditPlan& plan, CauseId cause);
+  Refusal refusalOf(const Tree& tree, const EditRejected& rejected) const;
+  void printDeferred(SourceFile& file, std::optional<Range> touching);
 
   std::shared_ptr<Frontend> frontend_;
   std::vector<SourceFile*> files_;

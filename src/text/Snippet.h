@@ -48,6 +48,11 @@ public:
   using Piece = std::variant<std::string, std::shared_ptr<const Text>, Moved, Group>;
 
   const std::vector<Piece>& pieces() const { return pieces_; }
+  bool empty() const { return pieces_.empty(); }
+  /// Visits every piece, those inside groups too.
+  void forEachPiece(const std::function<void(const Piece&)>& visit) const;
+  /// The new and the copied text, without what is moved.
+  std::string flatText() const;
 
 private:
   static Snippet of(Piece piece);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ struct Origin {
   bool verbatim = true;
   /// Scaffolding, such as a guard's fallback, that selects don't see.
   bool hidden = false;
+
+  bool operator==(const Origin&) const = default;
 };
 
 /// Text that knows where each of its bytes came from.
@@ -41,6 +44,8 @@ public:
   const std::vector<Segment>& segments() const { return segments_; }
   Range rangeOf(const Segment& segment) const;
   Origin originAt(Offset offset) const;
+  /// Visits each stretch of `part` that has one origin.
+  void forEachPart(Range part, const std::function<void(std::string_view, Origin)>& visit) const;
 
 private:
   std::vector<Segment>::const_iterator segmentAt(Offset offset) const;

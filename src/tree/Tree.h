@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "text/ExpandedText.h"
+#include "text/Lines.h"
 #include "tree/Node.h"
 
 namespace weft {
@@ -31,14 +32,6 @@ struct Trivia {
   Kind kind;
   /// In the expanded text, without the line's end.
   Range range;
-};
-
-/// A #line directive: the line that begins at `offset` of the written text counts as `line` of `file`.
-struct LineMark {
-  Offset offset;
-  unsigned line;
-  /// Empty for the file that was in force.
-  std::string file;
 };
 
 /// What the trees of one parse share.

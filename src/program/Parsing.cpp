@@ -1,0 +1,210 @@
+// The members of Program that ask the front end.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+
+#include "base/Files.h"
+#include "base/Parallel.h"
+#include "program/ParseErrors.h"
+#include "program/ProgramParts.h"
+
+namespace weft {
+namespace {
+
+std::string resolvedPath(const std::string& directory, const std::string& file) {
+  return std::filesystem::weakly_canonical(
+      std::filesystem::absolute(std::filesystem::path(directory) / file));
+}
+
+std::shared_ptr<const Tree> treeAt(const ParseResult& result, const std::string& path) {
+  const auto found = std::ranges::find(result.trees, path, [](const auto& tree) { return tree->path; });
+  return found == result.trees.end() ? nullptr : *found;
+}
+
+std::vector<std::string> pathsOf(const std::vector<IncludedFile>& headers) {
+  std::vector<std::string> paths;
+  paths.reserve(headers.size());
+  for (const IncludedFile& header : headers) paths.push_back(header.path);
+  return paths;
+}
+
+}  // namespace
+
+Program::Program(std::vector<CompileCommand> commands, std::shared_ptr<Frontend> frontend)
+    : frontend_(std::move(frontend)), parts_(std::make_unique<Parts>()) {
+  // Each file's tree comes from the first unit that reads it, whichever parse happens to end first.
+  std::unordered_map<std::string, size_t> firstReader;
+  std::vector<SourceFile*> sources;
+  for (size_t index = 0; index < commands.size(); ++index) {
+    const CompileCommand& command = commands[index];
+    const std::string path = resolvedPath(command.directory, command.file);
+    if (firstReader.emplace(path, index).second) {
+      std::string bytes = readFile(std::filesystem::exists(path) ? path : command.file);
+      addToFiles({command.file, path, command}, std::move(bytes));
+    }
+    sources.push_back(parts_->byPath.at(path));
+  }
+  std::vector<ParseResult> results(commands.size());
+  std::mutex claiming;
+  inParallel(commands.size(), [&](size_t index) {
+    results[index] =
+        frontend_->parse({commands[index], {}, [&](const std::string& path) {
+                            const std::lock_guard lock(claiming);
+                            size_t& reader = firstReader.emplace(path, index).first->second;
+                            const bool isOthersSource = parts_->byPath.contains(path);
+                            return (reader = isOthersSource ? reader : std::min(reader, index)) == index;
+                          }});
+  });
+  for (size_t index = 0; index < commands.size(); ++index)
+    if (!results[index].errors.empty()) throw explainParseErrors(*this, commands[index], results[index], 0);
+
+  files_.clear();
+  for (size_t index = 0; index < commands.size(); ++index) {
+    SourceFile& source = *sources[index];
+    if (!source.revision_->tree()) {
+      files_.push_back(&source);
+      adoptFirstTree(source, treeAt(results[index], source.path()));
+    }
+    parts_->units.push_back({commands[index], &source, pathsOf(results[index].headers)});
+    addHeaders(commands[index], results[index]);
+    results[index] = {};
+  }
+}
+
+Program::~Program() = default;
+
+SourceFile& Program::addToFiles(SourceFile::Identity identity, std::string bytes) {
+  SourceFile& file =
+      *parts_->owned.emplace_back(std::make_unique<SourceFile>(std::move(identity), std::move(bytes)));
+  parts_->byPath.emplace(file.path(), &file);
+  files_.push_back(&file);
+  return file;
+}
+
+void Program::adoptFirstTree(SourceFile& file, std::shared_ptr<const Tree> tree) {
+  if (!tree) throw std::logic_error("the front end gave no tree for " + file.path());
+  file.ownLineMarks_ = tree->lineMarks;
+  file.revision_->adopt(std::move(tree));
+}
+
+void Program::addHeaders(const CompileCommand& command, const ParseResult& result) {
+  for (const IncludedFile& header : result.headers)
+    if (auto tree = treeAt(result, header.path); tree && !parts_->byPath.contains(header.path))
+      adoptFirstTree(addToFiles({header.name, header.path, command, true}, readFile(header.path)),
+                     std::move(tree));
+}
+
+SourceFile& Program::addFile(const std::string& path, std::string_view text) {
+  CompileCommand command = parts_->units.empty() ? CompileCommand{} : parts_->units.front().command;
+  const std::filesystem::path name =
+      (std::filesystem::path(command.file).parent_path() / path).lexically_normal();
+  const std::string resolved = resolvedPath(command.directory, name);
+  if (parts_->byPath.contains(resolved) || std::filesystem::exists(resolved))
+    throw Error(fmt::format("can't add the file '{}': there is one of that name", name.string()));
+  const std::string extension = name.extension();
+  const bool isCpp = extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".C";
+  const bool isSource = isCpp || extension == ".c";
+  if (const Language language = isCpp ? Language::Cpp : Language::C;
+      isSource && language != command.language) {
+    command.language = language;
+    std::erase_if(command.flags, [](const std::string& flag) { return flag.starts_with("-std="); });
+  }
+  command.file = name;
+  SourceFile& file = addToFiles({name, resolved, command, !isSource, true}, {});
+  parts_->lastEditCause = currentCause();
+  file.revision_ = std::make_unique<Revision>(Text(text, {.cause = currentCause(), .verbatim = false}));
+  if (isSource) parts_->units.push_back({command, &file, {}, ~0U});
+  return file;
+}
+
+ParseRequest Program::requestFor(CompileCommand command) {
+  ParseRequest request{std::move(command)};
+  request.command.flags.insert(request.command.flags.end(), compileFlags_.begin(), compileFlags_.end());
+  for (SourceFile* file : files_)
+    if (file->isNew() || file->revision_->editCount() > 0)
+      request.overlays.push_back({file->path(), file->text().str(), file->lineMarks()});
+  return request;
+}
+
+ParseRequest Program::currentUnit(SourceFile& file) {
+  printDeferred(file, std::nullopt);
+  for (SourceFile* other : files_)
+    if (other->isHeader()) printDeferred(*other, std::nullopt);
+  return requestFor(file.command());
+}
+
+unsigned Program::editsInUnit(size_t unit) const {
+  unsigned count = parts_->units[unit].source->revision_->editCount();
+  for (const std::string& header : parts_->units[unit].headers)
+    if (const auto file = parts_->byPath.find(header); file != parts_->byPath.end())
+      count += file->second->revision_->editCount();
+  return count;
+}
+
+void Program::parseAgain(SourceFile& file) {
+  printDeferred(file, std::nullopt);
+  const auto early = parts_->earlyTrees.extract(&file);
+  if (early && early.mapped().editCount == file.revision_->editCount())
+    return file.revision_->adopt(early.mapped().tree);
+
+  ParseRequest request = currentUnit(file);
+  const auto isSameUnit = [&](const CompileCommand& command) {
+    return command.file == file.command().file && command.directory == file.command().directory &&
+           command.flags == file.command().flags;
+  };
+  // Its unit's other edited files will be asked for next, and one parse serves them all.
+  request.wantsTree = [&](const std::string& path) {
+    const auto known = parts_->byPath.find(path);
+    if (known == parts_->byPath.end()) return true;
+    return known->second == &file ||
+           (known->second->revision_->hasEdits() && isSameUnit(known->second->command()));
+  };
+  ParseResult result = frontend_->parse(request);
+  if (result.errors.empty() && !treeAt(result, file.path())) {
+    // A header that is no longer included is read by itself.
+    request.command.file = file.path();
+    result = frontend_->parse(request);
+  }
+  if (!result.errors.empty()) throw explainParseErrors(*this, request.command, result, parts_->lastEditCause);
+
+  addHeaders(file.command(), result);
+  for (const auto& tree : result.trees)
+    if (const auto other = parts_->byPath.find(tree->path);
+        other != parts_->byPath.end() && other->second != &file)
+      parts_->earlyTrees[other->second] = {tree, other->second->revision_->editCount()};
+  file.revision_->adopt(treeAt(result, file.path()));
+  for (size_t index = 0; index < parts_->units.size(); ++index) {
+    Parts::Unit& unit = parts_->units[index];
+    if (!isSameUnit(unit.command) || unit.command.file != request.command.file) continue;
+    unit.headers = pathsOf(result.headers);
+    unit.editsWhenChecked = editsInUnit(index);
+  }
+}
+
+void Program::finish() {
+  // A step may add another.
+  for (size_t index = 0; index < parts_->finishSteps.size(); ++index)
+    std::function(parts_->finishSteps[index])();
+  parts_->finishSteps.clear();
+  for (SourceFile* file : files_) printDeferred(*file, std::nullopt);
+
+  std::vector<const Parts::Unit*> unchecked;
+  for (size_t index = 0; index < parts_->units.size(); ++index)
+    if (parts_->units[index].editsWhenChecked != editsInUnit(index))
+      unchecked.push_back(&parts_->units[index]);
+  if (unchecked.empty()) return;
+  const ParseRequest common = requestFor({});
+  std::vector<ParseResult> results(unchecked.size());
+  inParallel(unchecked.size(), [&](size_t index) {
+    ParseRequest request{unchecked[index]->command, common.overlays};
+    request.command.flags.insert(request.command.flags.end(), compileFlags_.begin(), compileFlags_.end());
+    results[index] = frontend_->parse(request);
+  });
+  for (size_t index = 0; index < unchecked.size(); ++index)
+    if (!results[index].errors.empty())
+      throw explainParseErrors(*this, unchecked[index]->command, results[index], parts_->lastEditCause);
+}
+
+}  // namespace weft

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "program/Program.h"
+#include "program/Revision.h"
+
+namespace weft {
+
+struct Program::Parts {
+  /// A source file and the headers that it includes.
+  struct Unit {
+    CompileCommand command;
+    SourceFile* source;
+    std::vector<std::string> headers;
+    /// How many plans its files had queued when it last compiled.
+    unsigned editsWhenChecked = 0;
+  };
+  /// A tree that came with another file's parse, and waits until someone asks for it.
+  struct EarlyTree {
+    std::shared_ptr<const Tree> tree;
+    unsigned editCount;
+  };
+
+  std::vector<std::unique_ptr<SourceFile>> owned;
+  std::unordered_map<std::string, SourceFile*> byPath;
+  std::vector<Unit> units;
+  std::unordered_map<const SourceFile*, EarlyTree> earlyTrees;
+
+  std::string action;
+  std::function<Location()> locate;
+  /// That of the current action, once it has made an edit.
+  CauseId currentCause = 0;
+  CauseId lastEditCause = 0;
+  Mark lastMark = 0;
+  std::unordered_set<std::string> givenNames;
+  /// The last number that was put after each wanted name.
+  std::unordered_map<std::string, unsigned> nameNumbers;
+  std::vector<std::function<void()>> finishSteps;
+};
+
+}  // namespace weft
