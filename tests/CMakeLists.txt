@@ -17,6 +17,7 @@ function(weft_unit_test name)
 endfunction()
 
 weft_unit_test(base weft_base)
+weft_unit_test(text weft_text)
 
 # Each folder of commands/ is a lit suite of whole commands.
 find_file(LIT lit.py PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit NO_DEFAULT_PATH REQUIRED)
