@@ -10,6 +10,7 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(src)
 add_subdirectory(runtime)
+include(cmake/Install.cmake)
 if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -173,6 +173,12 @@ ProcessResult runProcess(const Process& process) {
   return Child(process).run();
 }
 
+void replaceProcess(std::vector<std::string> arguments) {
+  execvp(arguments.front().c_str(), nullTerminated(arguments).data());
+  const int reason = errno;
+  throw startFailure({.arguments = arguments}, reason);
+}
+
 std::string shellQuoted(const std::string& word) {
   const auto isPlain = [](unsigned char byte) {
     return std::isalnum(byte) || byte >= 0x80 ||

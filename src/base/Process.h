@@ -51,6 +51,9 @@ struct ProcessResult {
 /// If weft is interrupted meanwhile, the process and all that it started end before weft does.
 ProcessResult runProcess(const Process& process);
 
+/// Becomes the program, in the same process. Throws Error if it can't be started.
+[[noreturn]] void replaceProcess(std::vector<std::string> arguments);
+
 /// The word as a shell would need it typed.
 std::string shellQuoted(const std::string& word);
 std::string shellQuoted(const std::vector<std::string>& words);

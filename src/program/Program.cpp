@@ -192,6 +192,8 @@ void Program::queue(SourceFile& file, const EditPlan& plan, CauseId cause) {
   try {
     file.revision_->add(plan, cause);
     parts_->lastEditCause = cause;
+    for (const Edit& edit : plan.edits())
+      if (edit.replacement && !edit.anchor.empty()) file.noteReplacement(edit.anchor, cause);
   } catch (const EditRejected& rejected) {
     throw refusalOf(*file.revision_->tree(), rejected);
   }

@@ -20,6 +20,13 @@ const LineIndex& SourceFile::lines() const {
   return *lines_;
 }
 
+void SourceFile::noteReplacement(Range range, CauseId cause) {
+  const Text& written = revision_->written();
+  const MacroMap& macros = revision_->macros();
+  replacements_.push_back({written.originAt(macros.writtenOffset(range.begin)).offset,
+                           written.originAt(macros.writtenEnd(range.end) - 1).offset, cause});
+}
+
 std::vector<LineMark> SourceFile::lineMarks() const {
   if (isNew() || !isChanged()) return {};
   return marksKeepingLines(text(), lines(), ownLineMarks_);

@@ -23,6 +23,13 @@ public:
     bool isNew = false;
   };
 
+  /// Text that an action replaced, moved or removed: its first and last byte in the user's file.
+  struct Replacement {
+    Offset first;
+    Offset last;
+    CauseId cause;
+  };
+
   SourceFile(Identity identity, std::string original);
   ~SourceFile();
 
@@ -40,6 +47,7 @@ public:
   /// The woven text so far, with each byte's origin. Valid until the next edit.
   const Text& text() const;
   bool isChanged() const;
+  const std::vector<Replacement>& replacements() const { return replacements_; }
   /// `text` with #line directives, so that a compiler sees the user's file name and lines.
   std::string textWithLineDirectives(const std::string& shownName) const;
   /// Where those directives go.
@@ -51,12 +59,15 @@ private:
   friend class Program;
 
   const LineIndex& lines() const;
+  /// `range` is one of the current tree.
+  void noteReplacement(Range range, CauseId cause);
 
   Identity identity_;
   std::string original_;
   mutable std::optional<LineIndex> lines_;
   /// The #line directives that the user wrote.
   std::vector<LineMark> ownLineMarks_;
+  std::vector<Replacement> replacements_;
   std::unique_ptr<Revision> revision_;
 };
 

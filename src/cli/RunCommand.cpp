@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/Interrupts.h"
+#include "base/Process.h"
+#include "cli/WeaveOptions.h"
+#include "driver/Build.h"
+#include "driver/Paths.h"
+
+namespace weft {
+namespace {
+
+/// The weaver's memory is given back before the program starts.
+std::string buildToRun(const Invocation& invocation, const TemporaryPath& folder) {
+  const Project project = projectOf(invocation);
+  WeaveSettings settings = weaveSettingsOf(invocation, project.strategy);
+  settings.strategy.output = stderr;
+  Weaving weaving(project, settings);
+  std::string executable = folder / stemOf(project.wovenCommands().front().file);
+  buildProgram(project, weaving, executable);
+  weaving.writeMetrics();
+  return executable;
+}
+
+void sumUpTuning(const std::string& reportFile) {
+  fmt::print(stderr, "weft: the report is in {}\n", reportFile);
+}
+
+int executeRun(const Invocation& invocation) {
+  const TemporaryPath folder = TemporaryPath::folder();
+  Process process{.arguments = invocation.programArguments, .takesSignals = true};
+  process.arguments.insert(process.arguments.begin(), buildToRun(invocation, folder));
+  const char* chosen = std::getenv("WEFT_REPORT");
+  const std::string reportFile = chosen && *chosen ? chosen : folder / "report.json";
+  process.environment["WEFT_REPORT"] = reportFile;
+
+  // A program that crashes writes no report, and an earlier run's must not pass for it.
+  const auto earlierReport = modificationTime(reportFile);
+  const ProcessResult result = runProcess(process);
+  if (modificationTime(reportFile) != earlierReport) sumUpTuning(reportFile);
+  if (!result.signal) return result.status;
+  if (result.signal != result.interruption && result.signal != SIGPIPE)
+    fmt::print(stderr, "weft: the program was ended by signal {} ({})\n", result.signal,
+               strsignal(result.signal));
+  endBySignal(result.signal);
+}
+
+}  // namespace
+
+Command runCommand() {
+  return {.name = "run",
+          .usage = "[STRATEGY] SOURCES... [FLAGS] [-- ARGS]",
+          .summary = "Build and run, then sum up the tuning on standard error",
+          .details =
+              "ARGS go to the program, and weft ends with its exit status.\n"
+              "Example: weft run median.lara median.c -O3 -march=native -- photo.jpg",
+          .options = withProjectOptions(withStrategyOptions({})),
+          .operands = Command::Operands::CompilerArguments,
+          .takesProgramArguments = true,
+          .run = executeRun};
+}
+
+}  // namespace weft

@@ -1,0 +1,127 @@
+#include "driver/Build.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/Parallel.h"
+#include "driver/Overlay.h"
+#include "driver/Paths.h"
+#include "driver/Requirements.h"
+
+namespace weft {
+namespace {
+
+/// Whether the compiler writes files beside the object that outlive the build, as it does for coverage.
+bool writesBesideObject(const BuildUnit& unit) {
+  return std::ranges::any_of(unit.command.flags, [](const std::string& flag) {
+    for (const char* prefix : {"--coverage", "-ftest-coverage", "-fprofile-", "-gsplit-dwarf", "-save-temps",
+                               "-fstack-usage", "-fdump-", "-fsave-optimization-record", "-ftime-trace"})
+      if (flag.starts_with(prefix)) return true;
+    return false;
+  });
+}
+
+class Builder {
+public:
+  Builder(const Project& project, const Weaving& weaving, const std::string& output)
+      : project_(project),
+        weaving_(weaving),
+        output_(output),
+        units_(project.units),
+        overlay_(weaving.program()) {}
+
+  void run() {
+    addNewSources();
+    nameObjects();
+    inParallel(units_.size(), [&](size_t index) { compile(units_[index], objects_[index]); });
+    link();
+  }
+
+private:
+  void addNewSources() {
+    for (const SourceFile* file : weaving_.program().files()) {
+      if (!file->isNew() || file->isHeader()) continue;
+      BuildUnit unit{.command = file->command(),
+                     .compiler = compilerFromEnvironment(file->command().language).compiler};
+      for (const BuildUnit& other : project_.units)
+        if (other.kind == unit.kind && other.command.language == unit.command.language)
+          unit.compiler = other.compiler;
+      units_.push_back(std::move(unit));
+    }
+  }
+
+  void nameObjects() {
+    std::set<std::string> taken;
+    for (const BuildUnit& unit : units_) {
+      if (unit.kind == BuildUnit::Kind::Object) {
+        objects_.push_back(unit.command.file);
+        continue;
+      }
+      // GCC's own name for it, so that gcov and the debugger find those files where they expect them.
+      const std::string start = writesBesideObject(unit) ? realPath(output_) + '-' : overlay_.scratch() / "";
+      std::string object = start + stemOf(unit.command.file) + ".o";
+      while (modificationTime(object) || !taken.insert(object).second) object.insert(object.size() - 2, "+");
+      objects_.push_back(object);
+      temporaryObjects_.emplace_back(object);
+    }
+  }
+
+  void compile(const BuildUnit& unit, const std::string& object) {
+    if (unit.kind == BuildUnit::Kind::Object) return;
+    Process process{.arguments = unit.compiler};
+    // Left alone where it is the current folder, which the compiler then names as the user's shell does.
+    if (!isSameFile(unit.command.directory, ".")) process.directory = unit.command.directory;
+    const bool isWoven = unit.kind == BuildUnit::Kind::Woven;
+    append(process.arguments, unit.command.flags);
+    if (isWoven) append(process.arguments, weaving_.program().compileFlags());
+    if (!unit.forcedLanguage.empty()) append(process.arguments, {"-x", unit.forcedLanguage});
+    append(process.arguments, {"-c", unit.command.file, "-o", object});
+    if (!(isWoven ? overlay_.compile(process, {}) : runProcess(process)).succeeded())
+      throw Error(fmt::format("'{}' failed to compile '{}'", unit.compiler.back(), unit.command.file));
+  }
+
+  void link() {
+    std::vector<std::string> arguments = objects_;
+    append(arguments, project_.linkFlags);
+    LinkNeeds needs = linkNeedsOf(weaving_.program());
+    addLinkNeedsOfInputs(CompilerArguments(arguments), needs);
+    append(arguments, linkFlagsFor(needs, arguments));
+
+    // Linked beside its place and then renamed, so that a failure keeps the old program. A device stays one.
+    const std::filesystem::path target = output_;
+    const bool isDevice = is_other(target);
+    const TemporaryPath staging = TemporaryPath::folder(isDevice ? "" : realPath(".", parentOf(output_)));
+    const std::string linked = isDevice ? output_ : staging / target.filename().string();
+    Process process{.arguments = project_.linker, .environment = {{"TMPDIR", overlay_.scratch().path()}}};
+    append(process.arguments, arguments);
+    append(process.arguments, {"-o", linked});
+    if (!runProcess(process).succeeded())
+      throw Error(fmt::format("'{}' failed to link the program", project_.linker.front()));
+    if (!isDevice) std::filesystem::rename(linked, target);
+  }
+
+  const Project& project_;
+  const Weaving& weaving_;
+  const std::string& output_;
+  std::vector<BuildUnit> units_;
+  Overlay overlay_;
+  std::vector<std::string> objects_;
+  std::vector<TemporaryPath> temporaryObjects_;
+};
+
+}  // namespace
+
+void buildProgram(const Project& project, const Weaving& weaving, const std::string& output) {
+  weaving.refuseOverwritingInput(output);
+  // As in `-o *.c`, where the first source is taken for the output and so was never read.
+  if (CompilerArguments({output}).all().front().role == ArgumentRole::Source || isStrategyFile(output))
+    throw UsageError(fmt::format("can't write the program to '{}': that is the name of a source", output));
+  if (std::filesystem::is_directory(output) || output.ends_with('/'))
+    throw Error(fmt::format("can't write the program to '{}': it is a folder", output));
+  Builder(project, weaving, output).run();
+}
+
+}  // namespace weft

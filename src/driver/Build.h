@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "driver/Project.h"
+#include "driver/Weaving.h"
+
+namespace weft {
+
+/// Compiles the woven units, several at a time, and links them into `output`, which a failure leaves as it
+/// was. The compiler's messages go to standard error. Throws Error.
+void buildProgram(const Project& project, const Weaving& weaving, const std::string& output);
+
+}  // namespace weft
