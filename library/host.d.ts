@@ -1,0 +1,107 @@
+// What the host gives the library. The join point classes are in joinpoints.d.ts.
+
+interface SourceLocation {
+  file: string;
+  line: number;
+  column: number;
+  length: number;
+}
+
+interface PlacedNote {
+  location: SourceLocation | undefined;
+  message: string;
+}
+
+interface Diagnostic extends PlacedNote {
+  notes: PlacedNote[];
+  help: string;
+}
+
+/** What an error or warning may say besides its message. */
+interface Advice {
+  /** The way out. */
+  help?: string;
+  notes?: { at?: Joinpoint; location?: SourceLocation; message: string }[];
+  /** By default, the strategy's line that is running. */
+  location?: SourceLocation;
+}
+
+interface MemberDescription {
+  name: string;
+  index: number;
+  kind: "attribute" | "query" | "action";
+  isList: boolean;
+  /** Implemented by weft/actions/NAME.js. */
+  inLibrary: boolean;
+  writable: boolean;
+  aliases: string[];
+  parameters: { name: string; type: string; optional: boolean }[];
+}
+
+interface SelectDescription {
+  name: string;
+  type: string;
+  index: number;
+}
+
+interface TypeDescription {
+  name: string;
+  className: string;
+  parent: string;
+  defaultAttribute: string;
+  selects: SelectDescription[];
+  members: MemberDescription[];
+}
+
+/** The functions of src/script. Join points, members and selects are passed by their numbers. */
+declare module "weft:native" {
+  const native: {
+    /** The join point table, in JSON. */
+    model: string;
+    root(): Program;
+    run(member: number, point: number, ...values: unknown[]): any;
+    set(member: number, point: number, value: unknown): void;
+    select(select: number, point: number): Joinpoint[];
+    typeOf(point: number): number;
+    locationOf(point: number): SourceLocation | undefined;
+
+    settings: Record<string, string | undefined>;
+    outputFolder: string;
+    warnsAboutEmptySelects: boolean;
+    here(): SourceLocation;
+    userFrames(stack: string, most: number): SourceLocation[];
+    print(text: string, toStandardError: boolean): void;
+    warn(diagnostic: Diagnostic): void;
+    didYouMean(typed: string, known: string[]): string;
+    libraryNames(): string[];
+    importDotted(name: string): void;
+    loadLibrary(path: string): any;
+    atEnd(step: () => void): void;
+
+    readFile(path: string): string;
+    writeFile(path: string, text: string): void;
+    appendFile(path: string, text: string): void;
+    makeFolder(path: string): boolean;
+    /** A file, or a folder with all in it. */
+    remove(path: string): boolean;
+    absolutePath(path: string): string;
+    isFile(path: string): boolean;
+    isFolder(path: string): boolean;
+    listFolder(path: string, recursive: boolean): string[];
+    temporaryFolder(): string;
+    runProcess(request: {
+      arguments: string[];
+      directory: string;
+      environment: Record<string, string>;
+      merged: boolean;
+      timeoutSeconds: number;
+    }): { status: number; timedOut: boolean; output: string; errors: string };
+  };
+  export default native;
+}
+
+declare const __weft: { locationOf(point: Joinpoint): SourceLocation | undefined };
+declare const StrategyError: typeof import("./core/Errors.js").StrategyError;
+declare const Refusal: typeof import("./core/Errors.js").Refusal;
+declare function println(...values: unknown[]): void;
+declare function laraImport(name: string): void;
