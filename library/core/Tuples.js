@@ -102,6 +102,20 @@ export class Cursor {
     return true;
   }
 
+  /**
+   * Passes over the other tuples of a step's current join point or, with `wholeStep`, of its later ones too.
+   * @param {string} name @param {boolean} wholeStep
+   */
+  leave(name, wholeStep) {
+    const steps = stepsOf(this.#tuples[this.#at]);
+    const depth = steps.findLastIndex((step) => step.name === name);
+    if (depth < 0) throw new StrategyError(`this apply's chain has no step ${name}`);
+    const shared = wholeStep ? depth - 1 : depth;
+    let end = this.#at + 1;
+    while (end < this.#tuples.length && stepsOf(this.#tuples[end])[shared] === steps[shared]) end++;
+    this.#groupEnd = end;
+  }
+
   /** What an action without a receiver acts on. */
   get target() {
     return this.#tuples[this.#at].point;

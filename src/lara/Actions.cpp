@@ -54,7 +54,10 @@ void Parser::action(size_t begin, const std::string& receiver) {
     resultVariable(begin);
     replaceFrom(keyword.begin, receiver);
     word("an action");
-    optionalArguments();
+    if (!atCodeLiteral()) return optionalArguments();
+    append("(");
+    codeLiteral();
+    append(")");
   } else if (!keyword.is("def")) {
     insertAction(keyword, receiver);
   } else if (at("(")) {

@@ -171,6 +171,7 @@ private:
   Select join();
   void apply(size_t begin, const std::string& label);
   void condition();
+  void stepJump();
   void writeApplyHeaders();
 
   // Actions.cpp

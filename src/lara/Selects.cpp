@@ -251,14 +251,26 @@ void Parser::condition() {
   replace(expectEnd(keyword), "); }");
 }
 
+/// `break #function` and `continue #function` act on the iteration of that step.
+void Parser::stepJump() {
+  const Token keyword = advance();
+  const Token name = advance();
+  if (!aspect_ || aspect_->cursor.empty()) fail(name, "a step can only be named inside an apply");
+  const std::string variable = (name.text[1] == '$' ? "" : "$") + std::string(name.text.substr(1));
+  if (!atStatementEnd()) failExpecting("';'");
+  accept(";");
+  replaceFrom(keyword.begin, fmt::format("{{ {0}.leave({1}, {2}); break {0}; }}", aspect_->cursor,
+                                         quoted(variable), keyword.is("break")));
+}
+
 /// Two loops, because `break` leaves only the iteration of the chain's last step.
 void Parser::writeApplyHeaders() {
   unsigned number = 0;
   for (const Apply& each : aspect_->applies) {
     const std::string cursor = fmt::format("__apply{}", ++number);
     std::string header =
-        fmt::format("for (const {0} = __weft.apply({1}); {0}.nextGroup();) while ({0}.next()) {{", cursor,
-                    each.source.variable);
+        fmt::format("for (const {0} = __weft.apply({1}); {0}.nextGroup();) {0}: while ({0}.next()) {{",
+                    cursor, each.source.variable);
     for (const std::string& name : each.source.bindings)
       header += fmt::format(" {0} = {1}.get({2}, {0});", name, cursor, quoted(name));
     if (!each.condition.empty()) header += fmt::format(" if (!{}.call(this)) continue;", each.condition);

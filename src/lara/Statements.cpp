@@ -43,6 +43,8 @@ bool Parser::keywordStatement() {
   } else if (accept("return")) {
     if (!atStatementEnd()) expression();
     semicolon();
+  } else if (isLara() && atAny({"break", "continue"}) && peek().text.starts_with('#')) {
+    stepJump();
   } else if (accept("break") || accept("continue") || accept("debugger")) {
     if (!atStatementEnd()) identifier("a label");
     semicolon();
