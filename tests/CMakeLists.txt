@@ -16,6 +16,12 @@ function(weft_unit_test name)
   add_test(NAME unit/${name} COMMAND ${name}_test WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(weft_test_support STATIC EXCLUDE_FROM_ALL ${support})
+target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(weft_test_support PRIVATE -O0)
+target_link_libraries(weft_test_support PUBLIC weft_frontend weft_program)
+
 weft_unit_test(base weft_base)
 weft_unit_test(text weft_text)
 

@@ -1,0 +1,154 @@
+#include "frontend/clang/ClangFrontend.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include <numeric>
+
+#include "frontend/clang/Compilation.h"
+#include "frontend/clang/Expander.h"
+#include "frontend/clang/Lowering.h"
+
+namespace weft {
+namespace {
+
+/// Above what `Lowering::maxDepth` levels take, and well below the size of the compiler's stack.
+constexpr std::uintptr_t maxParserStackBytes = 128U << 20;
+
+void reportTooDeep(clang::DiagnosticsEngine& diagnostics, clang::SourceLocation at) {
+  diagnostics.Report(
+      at, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal,
+                                      "code nests more than %0 levels deep, which is weft's limit"))
+      << Lowering::maxDepth;
+}
+
+unsigned standardOf(const clang::LangOptions& language) {
+  if (language.CPlusPlus)
+    return language.CPlusPlus23   ? 2023
+           : language.CPlusPlus20 ? 2020
+           : language.CPlusPlus17 ? 2017
+           : language.CPlusPlus14 ? 2014
+           : language.CPlusPlus11 ? 2011
+                                  : 1998;
+  return language.C23 ? 2023 : language.C17 ? 2017 : language.C11 ? 2011 : language.C99 ? 1999 : 1989;
+}
+
+std::shared_ptr<Universe> makeUniverse(const clang::Preprocessor& preprocessor) {
+  auto universe = std::make_shared<Universe>();
+  universe->language = preprocessor.getLangOpts().CPlusPlus ? Language::Cpp : Language::C;
+  universe->standard = standardOf(preprocessor.getLangOpts());
+  universe->identifiers.reserve(preprocessor.getIdentifierTable().size());
+  for (const auto& entry : preprocessor.getIdentifierTable()) {
+    // There are thousands of these, and nobody would make up such a name.
+    if (entry.getKey().starts_with("__builtin_")) continue;
+    universe->identifiers.emplace(entry.getKey());
+    if (entry.getValue()->hadMacroDefinition()) universe->macros.emplace(entry.getKey());
+  }
+  return universe;
+}
+
+Offset skippedBytes(const Inclusion* inclusion) {
+  return std::accumulate(inclusion->skipped.begin(), inclusion->skipped.end(), Offset{0},
+                         [](Offset sum, Range skipped) { return sum + skipped.size(); });
+}
+
+class ParseAction : public clang::ASTFrontendAction {
+public:
+  ParseAction(const ParseRequest& request, ParseResult& result) : request_(request), result_(result) {}
+
+private:
+  struct UserFile {
+    std::string path;
+    std::vector<Inclusion*> inclusions;
+  };
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&, llvm::StringRef) override {
+    return std::make_unique<clang::ASTConsumer>();
+  }
+
+  void ExecuteAction() override {
+    clang::CompilerInstance& compiler = getCompilerInstance();
+    watchTokens(compiler.getPreprocessor());
+    ASTFrontendAction::ExecuteAction();
+    std::vector<UserFile> files = listFiles(compiler.getSourceManager());
+    if (request_.wantsTree && !compiler.getDiagnostics().hasErrorOccurred()) lower(compiler, files);
+  }
+
+  void watchTokens(clang::Preprocessor& preprocessor) {
+    const auto stackBase = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    preprocessor.setTokenWatcher([&preprocessor, stackBase, isCutOff = false,
+                                  log = keepLog(preprocessor, log_, request_.wantsTree != nullptr)](
+                                     const clang::Token& token) mutable {
+      if (!isCutOff &&
+          stackBase - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) > maxParserStackBytes) {
+        isCutOff = true;
+        reportTooDeep(preprocessor.getDiagnostics(), token.getLocation());
+      }
+      // The parser has no limit of its own, so it is shown the end of the file. The token is its own, not a
+      // copy.
+      if (isCutOff)
+        const_cast<clang::Token&>(token).setKind(clang::tok::eof);
+      else
+        log(token);
+    });
+  }
+
+  std::vector<UserFile> listFiles(const clang::SourceManager& sources) {
+    std::vector<UserFile> files;
+    llvm::StringMap<std::size_t> indexes;
+    for (Inclusion& inclusion : log_.inclusions) {
+      const std::string path = resolvedPath(sources, inclusion.file);
+      const auto [index, isNew] = indexes.try_emplace(path, files.size());
+      if (isNew) files.push_back({path});
+      files[index->second].inclusions.push_back(&inclusion);
+      if (isNew && inclusion.file != sources.getMainFileID())
+        result_.headers.push_back({path, sources.getFileEntryRefForID(inclusion.file)->getName().str()});
+    }
+    return files;
+  }
+
+  void lower(clang::CompilerInstance& compiler, std::vector<UserFile>& files) {
+    const std::shared_ptr<Universe> universe = makeUniverse(compiler.getPreprocessor());
+    std::map<clang::FileID, TreeBuilder> builders;
+    std::vector<TreeBuilder*> inOrder;
+    for (auto& [path, inclusions] : files) {
+      if (!request_.wantsTree(path)) continue;
+      // A file has one tree: that of the inclusion which shows most of it.
+      std::swap(inclusions.front(), *std::ranges::min_element(inclusions, {}, skippedBytes));
+      auto tree = std::make_shared<Tree>();
+      tree->path = path;
+      tree->universe = universe;
+      FileTokens tokens = expandMacros(compiler.getPreprocessor(), *inclusions.front(),
+                                       std::span(inclusions).subspan(1), *tree);
+      inOrder.push_back(
+          &builders.try_emplace(inclusions.front()->file, std::move(tree), std::move(tokens)).first->second);
+    }
+    for (Inclusion& inclusion : log_.inclusions) inclusion = {};
+    const clang::SourceLocation tooDeep = Lowering(compiler.getASTContext(), *universe, builders).run();
+    if (tooDeep.isValid()) return reportTooDeep(compiler.getDiagnostics(), tooDeep);
+    for (TreeBuilder* builder : inOrder) result_.trees.push_back(builder->finish());
+  }
+
+  const ParseRequest& request_;
+  ParseResult& result_;
+  PreprocessorLog log_;
+};
+
+class ClangFrontend : public Frontend {
+public:
+  ParseResult parse(const ParseRequest& request) override {
+    ParseResult result;
+    ParseAction action(request, result);
+    result.errors = Compilation().run(request, action);
+    if (!result.errors.empty()) result.trees.clear();
+    return result;
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<Frontend> makeClangFrontend() { return std::make_shared<ClangFrontend>(); }
+
+}  // namespace weft
