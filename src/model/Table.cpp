@@ -10,6 +10,7 @@ const Table& theTable() {
   static Table table;
   [[maybe_unused]] static const bool filled = [] {
     addHierarchy(table);
+    addLoopAttributes(table);
     return true;
   }();
   return table;
