@@ -24,6 +24,7 @@ target_link_libraries(weft_test_support PUBLIC weft_frontend weft_program)
 
 weft_unit_test(base weft_base)
 weft_unit_test(text weft_text)
+weft_unit_test(frontend weft_test_support)
 
 # Each folder of commands/ is a lit suite of whole commands.
 find_file(LIT lit.py PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit NO_DEFAULT_PATH REQUIRED)

@@ -111,7 +111,7 @@ void refuseSourceNamedTwice(const Project& project) {
 std::vector<CompileCommand> Project::wovenCommands() const {
   std::vector<CompileCommand> commands;
   for (const BuildUnit& unit : units)
-    if (unit.kind == BuildUnit::Kind::Woven) commands.push_back(unit.command);
+    if (unit.kind == BuildUnit::Kind::Woven) commands.emplace_back(unit.command).compiler = unit.compiler;
   return commands;
 }
 

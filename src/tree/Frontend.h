@@ -18,6 +18,9 @@ struct CompileCommand {
   /// The user's flags, without the compiler, the file, -c and -o. Some may be known to GCC alone.
   std::vector<std::string> flags;
   Language language = Language::C;
+  /// The program that will compile it, after any launchers. The front end takes the `#if` branches that it
+  /// will.
+  std::vector<std::string> compiler;
 };
 
 /// The woven text of a file, which the front end reads in place of what is on disk, if anything is.

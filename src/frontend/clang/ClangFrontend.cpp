@@ -5,6 +5,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include <mutex>
 #include <numeric>
 
 #include "frontend/clang/Compilation.h"
@@ -56,7 +57,8 @@ Offset skippedBytes(const Inclusion* inclusion) {
 
 class ParseAction : public clang::ASTFrontendAction {
 public:
-  ParseAction(const ParseRequest& request, ParseResult& result) : request_(request), result_(result) {}
+  ParseAction(const ParseRequest& request, bool posesAsCompiler, ParseResult& result)
+      : request_(request), settings_{request.wantsTree != nullptr, !posesAsCompiler}, result_(result) {}
 
 private:
   struct UserFile {
@@ -78,21 +80,21 @@ private:
 
   void watchTokens(clang::Preprocessor& preprocessor) {
     const auto stackBase = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-    preprocessor.setTokenWatcher([&preprocessor, stackBase, isCutOff = false,
-                                  log = keepLog(preprocessor, log_, request_.wantsTree != nullptr)](
-                                     const clang::Token& token) mutable {
-      if (!isCutOff &&
-          stackBase - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) > maxParserStackBytes) {
-        isCutOff = true;
-        reportTooDeep(preprocessor.getDiagnostics(), token.getLocation());
-      }
-      // The parser has no limit of its own, so it is shown the end of the file. The token is its own, not a
-      // copy.
-      if (isCutOff)
-        const_cast<clang::Token&>(token).setKind(clang::tok::eof);
-      else
-        log(token);
-    });
+    preprocessor.setTokenWatcher(
+        [&preprocessor, stackBase, isCutOff = false,
+         log = keepLog(preprocessor, log_, settings_)](const clang::Token& token) mutable {
+          if (!isCutOff && stackBase - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) >
+                               maxParserStackBytes) {
+            isCutOff = true;
+            reportTooDeep(preprocessor.getDiagnostics(), token.getLocation());
+          }
+          // The parser has no limit of its own, so it is shown the end of the file. The token is its own, not
+          // a copy.
+          if (isCutOff)
+            const_cast<clang::Token&>(token).setKind(clang::tok::eof);
+          else
+            log(token);
+        });
   }
 
   std::vector<UserFile> listFiles(const clang::SourceManager& sources) {
@@ -120,7 +122,7 @@ private:
       auto tree = std::make_shared<Tree>();
       tree->path = path;
       tree->universe = universe;
-      FileTokens tokens = expandMacros(compiler.getPreprocessor(), *inclusions.front(),
+      FileTokens tokens = expandMacros(compiler.getPreprocessor(), request_.command, *inclusions.front(),
                                        std::span(inclusions).subspan(1), *tree);
       inOrder.push_back(
           &builders.try_emplace(inclusions.front()->file, std::move(tree), std::move(tokens)).first->second);
@@ -132,19 +134,44 @@ private:
   }
 
   const ParseRequest& request_;
+  const LogSettings settings_;
   ParseResult& result_;
   PreprocessorLog log_;
 };
 
+ParseResult parseOnce(const ParseRequest& request, bool posesAsCompiler) {
+  ParseResult result;
+  ParseAction action(request, posesAsCompiler, result);
+  result.errors = Compilation{.posesAsCompiler = posesAsCompiler}.run(request, action);
+  if (!result.errors.empty()) result.trees.clear();
+  return result;
+}
+
 class ClangFrontend : public Frontend {
 public:
+  /// A source's branches for GCC may hold what Clang can't read. Then it is read as for Clang, from here on.
   ParseResult parse(const ParseRequest& request) override {
-    ParseResult result;
-    ParseAction action(request, result);
-    result.errors = Compilation().run(request, action);
-    if (!result.errors.empty()) result.trees.clear();
-    return result;
+    const CompileCommand& command = request.command;
+    if (command.compiler.empty()) return parseOnce(request, true);
+    const std::string unit = command.directory + '\0' + command.file;
+    if (const std::optional<bool> known = poses(unit)) return parseOnce(request, *known);
+    ParseResult posing = parseOnce(request, true);
+    ParseResult plain = posing.errors.empty() ? ParseResult{} : parseOnce(request, false);
+    const bool isPosingBetter = posing.errors.size() <= plain.errors.size();
+    const std::lock_guard lock(remembering_);
+    posing_[unit] = isPosingBetter;
+    return std::move(isPosingBetter ? posing : plain);
   }
+
+private:
+  std::optional<bool> poses(const std::string& unit) {
+    const std::lock_guard lock(remembering_);
+    const auto known = posing_.find(unit);
+    return known == posing_.end() ? std::nullopt : std::optional(known->second);
+  }
+
+  std::mutex remembering_;
+  std::map<std::string, bool> posing_;
 };
 
 }  // namespace

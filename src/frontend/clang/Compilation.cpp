@@ -8,6 +8,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/thread.h>
 
+#include "frontend/clang/CompilerIdentity.h"
 #include "frontend/clang/Flags.h"
 #include "frontend/clang/Overlays.h"
 
@@ -51,20 +52,26 @@ private:
   bool isKeeping_ = false;
 };
 
-class LineMarkingAction : public clang::WrapperFrontendAction {
+/// Runs an action with the request's line marks, in the guise of its compiler.
+class GuidedAction : public clang::WrapperFrontendAction {
 public:
-  LineMarkingAction(const ParseRequest& request, clang::FrontendAction& action)
-      : WrapperFrontendAction(std::unique_ptr<clang::FrontendAction>(&action)), request_(request) {}
+  GuidedAction(const ParseRequest& request, bool posesAsCompiler, clang::FrontendAction& action)
+      : WrapperFrontendAction(std::unique_ptr<clang::FrontendAction>(&action)),
+        request_(request),
+        posesAsCompiler_(posesAsCompiler) {}
   /// The wrapped action stays its caller's.
-  ~LineMarkingAction() override { std::ignore = WrappedAction.release(); }
+  ~GuidedAction() override { std::ignore = WrappedAction.release(); }
 
 private:
   bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
-    compiler.getPreprocessor().addPPCallbacks(applyLineMarks(request_, compiler.getSourceManager()));
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    preprocessor.addPPCallbacks(applyLineMarks(request_, compiler.getSourceManager()));
+    preprocessor.addPPCallbacks(poseAsCompiler(preprocessor, request_.command, posesAsCompiler_));
     return WrapperFrontendAction::BeginSourceFileAction(compiler);
   }
 
   const ParseRequest& request_;
+  bool posesAsCompiler_;
 };
 
 std::vector<std::string> commandLine(const CompileCommand& command,
@@ -74,6 +81,8 @@ std::vector<std::string> commandLine(const CompileCommand& command,
   llvm::append_range(words, meaningfulFlags(command));
   // -Wno-everything also lifts the warnings that Clang, unlike GCC, makes errors.
   words.insert(words.end(), {"-w", "-Wno-everything", "-fno-caret-diagnostics"});
+  // For Clang alone, fortifying turns printf and its like into macros that call other functions.
+  words.emplace_back("-U_FORTIFY_SOURCE");
   llvm::append_range(words, extraFlags);
   words.insert(words.end(), {"-x", command.language == Language::Cpp ? "c++" : "c"});
   words.push_back(command.file.starts_with('-') ? "./" + command.file : command.file);
@@ -119,8 +128,8 @@ std::vector<ParseMessage> Compilation::run(const ParseRequest& request, clang::F
     compiler.createDiagnostics(&collector, false);
     compiler.createFileManager(files);
     if (configure) configure(compiler);
-    LineMarkingAction marking(request, action);
-    compiler.ExecuteAction(marking);
+    GuidedAction guided(request, posesAsCompiler, action);
+    compiler.ExecuteAction(guided);
   };
   llvm::thread(std::optional(compilerStackBytes), compile).join();
   return std::move(collector.errors);

@@ -24,6 +24,9 @@ struct Compilation {
   /// May change the compiler's options just before it runs.
   std::function<void(clang::CompilerInstance&)> configure;
 
+  /// Whether the user's files see the version macros of the user's compiler, or else Clang's.
+  bool posesAsCompiler = true;
+
   /// Runs `action`, on a stack that is deep enough, and returns the errors. Neither callback may throw.
   std::vector<ParseMessage> run(const ParseRequest& request, clang::FrontendAction& action) const;
 };

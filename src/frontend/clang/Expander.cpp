@@ -5,9 +5,9 @@
 
 #include "frontend/clang/Expander.h"
 
-#include <clang/Basic/CharInfo.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include "frontend/clang/CompilerIdentity.h"
 #include "frontend/clang/MacroSpelling.h"
 #include "frontend/clang/WrittenText.h"
 
@@ -19,10 +19,11 @@ using TokenRun = Range;
 
 class Expander {
 public:
-  Expander(const clang::Preprocessor& preprocessor, Inclusion& inclusion, std::span<Inclusion* const> others,
-           Tree& tree)
+  Expander(const clang::Preprocessor& preprocessor, const CompileCommand& command, Inclusion& inclusion,
+           std::span<Inclusion* const> others, Tree& tree)
       : preprocessor_(preprocessor),
         sources_(preprocessor.getSourceManager()),
+        command_(command),
         inclusion_(inclusion),
         others_(others),
         tree_(tree),
@@ -312,11 +313,14 @@ private:
         (token.rescan == MacroToken::Rescan::ExpandsBeforeParenthesis && mayBeCalled))
       return "it leaves the name of the macro '" + token.token.getIdentifierInfo()->getName().str() +
              "', which would then expand";
-    return endsArgument ? std::string() : portabilityHazard(token);
+    std::string hazard = endsArgument ? std::string() : portabilityHazard(token);
+    if (!hazard.empty() && identifyCompiler(command_).isClang()) hazard.clear();
+    return hazard;
   }
 
   const clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
+  const CompileCommand& command_;
   Inclusion& inclusion_;
   std::span<Inclusion* const> others_;
   Tree& tree_;
@@ -334,9 +338,9 @@ private:
 
 }  // namespace
 
-FileTokens expandMacros(const clang::Preprocessor& preprocessor, Inclusion& inclusion,
-                        std::span<Inclusion* const> others, Tree& tree) {
-  return Expander(preprocessor, inclusion, others, tree).run();
+FileTokens expandMacros(const clang::Preprocessor& preprocessor, const CompileCommand& command,
+                        Inclusion& inclusion, std::span<Inclusion* const> others, Tree& tree) {
+  return Expander(preprocessor, command, inclusion, others, tree).run();
 }
 
 }  // namespace weft

@@ -48,11 +48,12 @@ std::string portabilityHazard(const MacroToken& token) {
     return token.pragma->starts_with("_Pragma(\"clang") ? "it holds a pragma that only Clang knows" : "";
   const clang::IdentifierInfo* identifier = token.token.getIdentifierInfo();
   if (!identifier || !identifier->getName().starts_with("_")) return {};
-  for (const char* prefix : {"__c11_", "__tg_", "__builtin_ia32_", "__builtin_neon_",
-                             "__builtin_elementwise_", "__builtin_shufflevector", "__builtin_nontemporal_",
-                             "__builtin_debugtrap", "__builtin_unpredictable", "_Nonnull", "_Nullable"})
-    if (identifier->getName().starts_with(prefix))
-      return "it leads to '" + identifier->getName().str() + "', which GCC's headers would put otherwise";
+  for (const char* prefix :
+       {"__c11_", "__tg_", "__builtin_ia32_", "__builtin_neon_", "__builtin_elementwise_",
+        "__builtin_shufflevector", "__builtin_nontemporal_", "__builtin_debugtrap", "__builtin_unpredictable",
+        "__builtin_readcyclecounter", "__builtin_rotate", "__builtin_bitreverse", "_Nonnull", "_Nullable"})
+    if (identifier->getName().starts_with(prefix) || identifier->isStr("__builtin_assume"))
+      return "it leads to '" + identifier->getName().str() + "', which GCC may not know";
   return {};
 }
 

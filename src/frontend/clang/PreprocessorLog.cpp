@@ -6,6 +6,8 @@
 
 #include <limits>
 
+#include "frontend/clang/CompilerIdentity.h"
+
 namespace weft {
 namespace {
 
@@ -45,11 +47,11 @@ bool isCompilerFact(llvm::StringRef name) {
 
 class Logger : public clang::PPCallbacks {
 public:
-  Logger(clang::Preprocessor& preprocessor, PreprocessorLog& log, bool withMacros)
+  Logger(clang::Preprocessor& preprocessor, PreprocessorLog& log, LogSettings settings)
       : preprocessor_(preprocessor),
         sources_(preprocessor.getSourceManager()),
         log_(log),
-        withMacros_(withMacros) {}
+        settings_(settings) {}
 
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind kind, clang::FileID,
@@ -60,8 +62,10 @@ public:
       open_.push_back(nullptr);
     } else {
       open_.push_back(&log_.inclusions.emplace_back(Inclusion{.file = file}));
+      if (settings_.distrustsCompilerTests && asksForCompiler(sources_.getBufferData(file)))
+        distrusted_.insert(file);
     }
-    current_ = withMacros_ && !open_.empty() ? open_.back() : nullptr;
+    current_ = settings_.withMacros && !open_.empty() ? open_.back() : nullptr;
     if (current_) start_ = sources_.getLocForStartOfFile(current_->file);
   }
 
@@ -75,6 +79,10 @@ public:
     const clang::MacroInfo& macro = *definition.getMacroInfo();
     if (macro.isBuiltinMacro() && name.getIdentifierInfo()->isStr("__COUNTER__"))
       current_->hazards.push_back({originOf(name.getLocation()), "it uses __COUNTER__"});
+    if (!distrusted_.empty() && distrusted_.contains(sources_.getFileID(macro.getDefinitionLoc())))
+      current_->hazards.push_back({originOf(name.getLocation()),
+                                   "its definition may depend on the compiler, and Clang can't read the "
+                                   "source as that compiler does"});
     if (isCompilerFact(name.getIdentifierInfo()->getName()))
       facts_[name.getLocation()] = name.getIdentifierInfo();
 
@@ -182,7 +190,8 @@ private:
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   PreprocessorLog& log_;
-  const bool withMacros_;
+  const LogSettings settings_;
+  llvm::DenseSet<clang::FileID> distrusted_;
   /// The files being read; null for the system's.
   std::vector<Inclusion*> open_;
   Inclusion* current_ = nullptr;
@@ -198,8 +207,8 @@ private:
 }  // namespace
 
 std::function<void(const clang::Token&)> keepLog(clang::Preprocessor& preprocessor, PreprocessorLog& log,
-                                                 bool withMacros) {
-  auto logger = std::make_unique<Logger>(preprocessor, log, withMacros);
+                                                 LogSettings settings) {
+  auto logger = std::make_unique<Logger>(preprocessor, log, settings);
   auto see = [logger = logger.get()](const clang::Token& token) { logger->see(token); };
   preprocessor.addPPCallbacks(std::move(logger));
   return see;

@@ -69,9 +69,16 @@ struct PreprocessorLog {
   std::deque<std::string> pragmas;
 };
 
-/// Notes the inclusions in `log` and, if `withMacros`, what happens in them. Returns the function that must
+struct LogSettings {
+  /// Without this, only the inclusions are listed.
+  bool withMacros = true;
+  /// The files see Clang's version macros, so they may define others than for the user's compiler.
+  bool distrustsCompilerTests = false;
+};
+
+/// Notes in `log` what the preprocessor does. Returns the function that must
 /// be shown each token that the parser gets.
 std::function<void(const clang::Token&)> keepLog(clang::Preprocessor& preprocessor, PreprocessorLog& log,
-                                                 bool withMacros);
+                                                 LogSettings settings);
 
 }  // namespace weft
