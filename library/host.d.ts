@@ -58,6 +58,8 @@ declare module "weft:native" {
   const native: {
     /** The join point table, in JSON. */
     model: string;
+    /** Set by the library: what "weft:classes" exports. */
+    classes: Record<string, unknown>;
     root(): Program;
     run(member: number, point: number, ...values: unknown[]): any;
     set(member: number, point: number, value: unknown): void;
@@ -93,12 +95,14 @@ declare module "weft:native" {
       arguments: string[];
       directory: string;
       environment: Record<string, string>;
-      merged: boolean;
       timeoutSeconds: number;
     }): { status: number; timedOut: boolean; output: string; errors: string };
   };
   export default native;
 }
+
+/** Every join point class, by its name. */
+declare module "weft:classes";
 
 declare const __weft: { locationOf(point: Joinpoint): SourceLocation | undefined };
 declare const StrategyError: typeof import("./core/Errors.js").StrategyError;

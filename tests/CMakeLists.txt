@@ -23,6 +23,8 @@ target_compile_options(weft_test_support PRIVATE -O0)
 target_link_libraries(weft_test_support PUBLIC weft_frontend weft_program)
 
 weft_unit_test(base weft_base)
+weft_unit_test(lara weft_lara)
+add_subdirectory(fuzz)
 weft_unit_test(text weft_text)
 weft_unit_test(frontend weft_test_support)
 

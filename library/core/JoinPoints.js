@@ -5,7 +5,7 @@ import native from "weft:native";
 import { inOrder } from "./Arguments.js";
 import { advised, counts } from "./Counts.js";
 import { StrategyError, warn, withArticle } from "./Errors.js";
-import { freeFunctions, types } from "./Model.js";
+import { freeFunctions, typeNamed, types } from "./Model.js";
 
 /** @typedef {import("./Model.js").JoinPointType} JoinPointType */
 
@@ -114,6 +114,7 @@ function isUnparsed(point) {
  * @returns {unknown}
  */
 function marshal(value, member, wantsNumber, depth = 0) {
+  if (typeof value === "function" && typesByClass.has(value)) return typeOfChoice(value).name;
   if (typeof value === "function" || typeof value === "symbol" || depth > deepestArgument) {
     const what = depth > deepestArgument ? "an object that holds itself" : withArticle(typeof value);
     throw new StrategyError(`'${member.name}' can't take ${what}`);
@@ -240,9 +241,12 @@ for (const name of ["insert", "insertBefore", "insertAfter"]) {
   }
 }
 
-/** @param {unknown} candidate */
-export function typeOfClass(candidate) {
-  return typesByClass.get(candidate);
+native.classes = classes;
+
+/** @param {unknown} choice A type's name or class, or a join point. */
+export function typeOfChoice(choice) {
+  if (isJoinPoint(choice)) return typeOf(choice);
+  return typesByClass.get(choice) ?? typeNamed(typeof choice === "function" ? choice.name : String(choice));
 }
 
 /** By number. @type {any[]} */

@@ -11,6 +11,7 @@ const Table& theTable() {
   [[maybe_unused]] static const bool filled = [] {
     addHierarchy(table);
     addLoopAttributes(table);
+    addLibrarySupport(table);
     return true;
   }();
   return table;

@@ -20,7 +20,9 @@ void addOnce(std::vector<std::string>& flags, const std::string& flag) {
 SourceFile& Program::fileOf(const Node& node) const { return fileOf(*node.tree); }
 
 SourceFile& Program::fileOf(const Tree& tree) const {
-  SourceFile& file = *parts_->byPath.at(tree.path);
+  const auto known = parts_->byPath.find(tree.path);
+  if (known == parts_->byPath.end()) throw Error("this file is no longer in the program");
+  SourceFile& file = *known->second;
   if (file.revision_->tree() != &tree)
     throw std::logic_error("a tree was used after its file was parsed again");
   return file;

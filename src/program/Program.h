@@ -109,6 +109,11 @@ public:
   /// Says that the deferred `edit` will write the text of a reserved handle.
   void promise(const Handle& reserved, const DeferredEdit& edit);
 
+  /// Remembers the program as it is, which takes a parse of the edited files.
+  void save();
+  /// Undoes everything since the last `save`, and forgets that. Throws Error if there was none.
+  void restore();
+
   // The result
 
   /// Flags that the woven program needs. Compile flags also apply to later parses.

@@ -26,7 +26,21 @@ struct Program::Parts {
     std::shared_ptr<const Tree> tree;
     unsigned editCount;
   };
+  struct Snapshot {
+    struct File {
+      SourceFile* file;
+      Revision::Saved revision;
+      size_t replacements;
+    };
+    std::vector<File> files;
+    std::vector<Unit> units;
+    std::vector<std::string> compileFlags;
+    std::vector<std::string> linkFlags;
+    bool needsRuntime;
+    size_t finishSteps;
+  };
 
+  std::vector<Snapshot> snapshots;
   std::vector<std::unique_ptr<SourceFile>> owned;
   std::unordered_map<std::string, SourceFile*> byPath;
   std::vector<Unit> units;

@@ -23,6 +23,14 @@ public:
     std::vector<Mark> promised;
   };
 
+  /// A revision without edits, to go back to.
+  struct Saved {
+    Text written;
+    std::shared_ptr<const Tree> tree;
+    unsigned editCount;
+    std::vector<std::pair<std::weak_ptr<Handle::State>, Handle::State>> handles;
+  };
+
   explicit Revision(Text written);
 
   /// Null until the first parse.
@@ -44,6 +52,11 @@ public:
   void track(const Handle& handle);
   /// Starts the next revision from `tree`, which is that of `editedText`.
   void adopt(std::shared_ptr<const Tree> tree);
+
+  Saved save() const;
+  /// Handles name what they named then. Those made since are gone, by `cause`, unless they are of the same
+  /// tree.
+  void restore(const Saved& saved, CauseId cause);
 
   std::vector<Deferred> deferred;
 

@@ -154,6 +154,10 @@ Module& Loader::run(const std::string& key, const std::string& path, std::string
 
 const Module& Loader::dependency(const std::string& specifier, const std::string& importer) {
   if (specifier == "weft:native" && resolver_.isInLibrary(importer)) return native_;
+  if (specifier == "weft:classes" && resolver_.isInLibrary(importer)) {
+    classes_.exports = native_.exports.get("default").get("classes").keep();
+    return classes_;
+  }
   return load(resolver_.findModule(specifier, importer));
 }
 

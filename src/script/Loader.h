@@ -55,6 +55,7 @@ private:
   Engine& engine_;
   Resolver resolver_;
   Module native_;
+  Module classes_;
   std::vector<std::unique_ptr<Module>> modules_;
   /// By real path, once they have run.
   std::map<std::string, const Module*> loaded_;

@@ -22,12 +22,11 @@ void appendToFile(const std::string& path, const std::string& bytes) {
 }
 
 Js runForScript(Engine& engine, Js request) {
-  Process process{
-      .arguments = request.get("arguments").toStrings(),
-      .directory = request.get("directory").toString(),
-      .input = "",
-      .output = request.get("merged").toBool() ? Process::Output::Merged : Process::Output::Captured,
-      .timeoutSeconds = request.get("timeoutSeconds").toNumber()};
+  Process process{.arguments = request.get("arguments").toStrings(),
+                  .directory = request.get("directory").toString(),
+                  .input = "",
+                  .output = Process::Output::Captured,
+                  .timeoutSeconds = request.get("timeoutSeconds").toNumber()};
   const Js environment = request.get("environment");
   for (const std::string& name : environment.keys())
     process.environment[name] = environment.get(name).toString();

@@ -1,0 +1,88 @@
+import native from "weft:native";
+import host from "weft:host";
+import Io from "../lara/Io.js";
+import Path from "../lara/util/Path.js";
+
+let snapshots = 0;
+
+/** @returns {FileJp[]} */
+function files() {
+  return host.root().files;
+}
+
+/** The deepest folder that holds all the files. */
+function baseFolder() {
+  let base = new Path(files()[0].filepath).getAbsoluteFile().getParentFile();
+  const holdsAll = () => files().every((file) => Io.getRelativePath(file.filepath, base ?? "/") !== undefined);
+  while (base && !holdsAll()) base = base.getParentFile();
+  return base ?? new Path("/");
+}
+
+/** The program as a whole. */
+export default class Clava {
+  static getProgram() {
+    return host.root();
+  }
+
+  /** Never needed, as inserted code can be queried at once. It reports now whether that code compiles. */
+  static rebuild() {
+    host.root().rebuild();
+    return true;
+  }
+
+  static isCxx() {
+    return host.root().isCxx;
+  }
+
+  /** Such as "c11" or "c++17". */
+  static getStandard() {
+    return host.root().standard;
+  }
+
+  static getBaseFolder() {
+    return baseFolder();
+  }
+
+  /** The folder that `-o` names, or else the current one. */
+  static getWeavingFolder() {
+    return new Path(native.outputFolder || ".").getAbsoluteFile();
+  }
+
+  /** @param {FileJp} file Made by ClavaJoinPoints.file. */
+  static addFile(file) {
+    return host.root().addFile(file);
+  }
+
+  /** Writes every file, as it is now, below `folder`. @param {string | Path} folder */
+  static writeCode(folder) {
+    const base = baseFolder();
+    const sources = new Set(files().map((file) => Io.getAbsolutePath(file.filepath)));
+    const targets = files().map((file) => Io.getPath(folder, Io.getRelativePath(file.filepath, base)));
+    const overwritten = targets.find((target) => sources.has(target.getAbsolutePath()));
+    if (overwritten) throw new Refusal(`can't write the code over the source '${overwritten}'`, { help: "name another folder" });
+    files().forEach((file, index) => Io.writeFile(targets[index], file.code));
+    return Io.getPath(folder);
+  }
+
+  /** Remembers the program as it is now. */
+  static pushAst() {
+    host.model.saveProgram();
+    snapshots++;
+  }
+
+  /** Undoes every change since the matching `pushAst`. */
+  static popAst() {
+    if (snapshots === 0) throw new StrategyError("popAst has no pushAst to go back to");
+    host.model.restoreProgram();
+    snapshots--;
+  }
+
+  static getStackSize() {
+    return snapshots + 1;
+  }
+
+  /** Join points stay valid across `pushAst`, so each is its own counterpart. @param {Joinpoint} point */
+  static findJp(point) {
+    return point;
+  }
+}

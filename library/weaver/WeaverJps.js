@@ -1,0 +1,2 @@
+// The older name of Query.
+export { default } from "./Query.js";

@@ -1,0 +1,40 @@
+// The functions that weft's own library is built on.
+#include <fmt/core.h>
+
+#include "model/Entry.h"
+#include "model/Families.h"
+
+namespace weft::model {
+namespace {
+
+void addSupportCode(Call& c) {
+  const Tree& tree = c.program.tree(**held<SourceFile*>(c.point(0, "file")));
+  const std::string guard = c.text(1);
+  const std::string opening = "#ifndef " + guard;
+  const std::string& text = tree.expanded->text;
+  // The plan's tag catches a repeat until the next parse, and this one after it.
+  if (tree.universe->macros.contains(guard) && text.find(opening) != std::string::npos) return;
+  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+  const Offset start = text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+  const Snippet code =
+      Snippet::hidden(fmt::format("{}\n#define {}\n{}\n#endif\n", opening, guard, c.text(2)));
+  c.program.apply(tree, EditPlan().wrap({start, start}, code, "", guard));
+}
+
+}  // namespace
+
+void addLibrarySupport(Table& table) {
+  table.addFunctions({
+      query("freshName", "string",
+            "`wanted`, or that with a number, so that it is no name of the program nor was given before.",
+            {{"wanted", "string"}}, [](Call& c) { return c.program.freshName(c.text(0)); }),
+      action("addSupport", "void",
+             "Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`.",
+             {{"file", "FileJp"}, {"guard", "string"}, {"code", "string"}}, addSupportCode),
+      action("saveProgram", "void", "Remembers the program as it is.", {}, [](Call& c) { c.program.save(); }),
+      action("restoreProgram", "void", "Undoes everything since the last `saveProgram`.", {},
+             [](Call& c) { c.program.restore(); }),
+  });
+}
+
+}  // namespace weft::model
