@@ -172,7 +172,8 @@ typedef int (*weft_search)(const weft_space* space, int version, const weft_tria
 WEFT_API void weft_set_own_search(weft_tuner* tuner, weft_search search);
 
 /* A metric that you measure and pass to weft_record. These are built in: "time" (seconds; metric 0),
- * "throughput" (calls a second), "cpu_time" (seconds), "memory" (bytes) and "energy" (joules). */
+ * "throughput" (calls a second), "cpu_time" (seconds), "memory" (bytes) and "energy" (joules).
+ * A goal may name them as they are; adding one puts it in the report. */
 WEFT_API int weft_add_metric(weft_tuner* tuner, const char* name);
 
 /* Starts a named state, to which the terms and constraints that follow belong. The first one is active.
@@ -221,6 +222,7 @@ typedef struct weft_request {
   void* job;           /* The generator's own; null at first. */
   weft_code code;      /* Set with WEFT_READY. */
   const char* failure; /* Set with WEFT_FAILED: the reason, which is copied. */
+  struct weft_site* site;
 } weft_request;
 enum { WEFT_PENDING, WEFT_READY, WEFT_FAILED };
 /* Asked ahead of need, and again every so often while it answers WEFT_PENDING. It runs on a thread that is
@@ -229,19 +231,25 @@ typedef int (*weft_generator)(const void* data, weft_request* request);
 WEFT_API void weft_set_generator(weft_tuner* tuner, int version, weft_generator generate, const void* data);
 /* The version's code holds this input as a constant, so it runs only for calls that bring the same bits. */
 WEFT_API void weft_bind(weft_tuner* tuner, int version, int input);
+/* How many sets of bound values get code in one scenario; default 16. With 1, a new set replaces the old. */
+WEFT_API void weft_keep_versions(weft_tuner* tuner, int version, int count);
 
 /* ---- Running ---- */
 
 typedef struct weft_site {
   const char* name;
   void (*describe)(weft_tuner* tuner);
+  const char* instance;
   weft_tuner* tuner_;
 } weft_site;
-#define WEFT_SITE(name, describe) {name, describe, WEFT_NULL}
+#define WEFT_SITE(name, describe) {name, describe, WEFT_NULL, WEFT_NULL}
+/* For a site in a template: with __PRETTY_FUNCTION__ as `instance`, it is named like "sum [T = float]". */
+#define WEFT_INSTANCE(name, instance, describe) {name, describe, instance, WEFT_NULL}
 
 /* What to run. It never changes and is never freed. */
 typedef struct weft_choice {
   int version;
+  int as_written;               /* 1 where nothing is tuned, so the program's own variables are left alone. */
   weft_code code;               /* Generated code, for a version that has a generator. */
   const weft_integer* integers; /* Each knob's value as an integer, */
   const double* reals;          /* and as a real. */
