@@ -113,6 +113,7 @@ export default class Selector {
   /** For each result, the join points of all steps: `loop` is the last loop, `loop_0` the first, and so on. */
   chain() {
     return this.#links.map((last) => {
+      /** @type {Link[]} */
       const links = [];
       for (let link = /** @type {Link | undefined} */ (last); link; link = link.parent) links.unshift(link);
       /** @type {Record<string, Joinpoint>} */
