@@ -258,6 +258,7 @@ private:
     bool followsArgument = false;
     for (Offset i = run.begin; i < run.end;) {
       const clang::Token& token = inclusion_.tokens[i].token;
+      bool isShielded = false;
       if (i != run.begin && (token.hasLeadingSpace() || token.isAtStartOfLine() || text_.back() == ';'))
         text_ += ' ';
       if (argument != kept.end() && argument->run.begin == i) {
@@ -271,9 +272,11 @@ private:
         i = argument++->run.end;
         followsArgument = true;
       } else {
-        writeToken(*invocation, i++, std::exchange(followsArgument, false));
+        isShielded = needsShield(i, run);
+        writeToken(*invocation, i++, std::exchange(followsArgument, false), isShielded);
       }
-      if (expansion.inexact.empty()) expansion.inexact = rescanHazard(i - 1, run, followsArgument);
+      if (expansion.inexact.empty() && !isShielded)
+        expansion.inexact = rescanHazard(i - 1, run, followsArgument);
     }
 
     if (size() == expansion.expanded.begin) {
@@ -286,11 +289,24 @@ private:
     expansions_[index] = std::move(expansion);
   }
 
-  void writeToken(const Invocation& invocation, Offset index, bool followsArgument) {
+  /// Whether the token names both a macro and the function that it calls. In C, parentheses keep it from
+  /// expanding and change nothing else.
+  bool needsShield(Offset index, TokenRun run) const {
+    const clang::tok::TokenKind before =
+        tokens_.size() > 0 ? tokens_[tokens_.size() - 1].kind : clang::tok::unknown;
+    return inclusion_.tokens[index].rescan == MacroToken::Rescan::ExpandsBeforeParenthesis &&
+           inclusion_.tokens[index].token.is(clang::tok::identifier) && index + 1 < run.end &&
+           inclusion_.tokens[index + 1].token.is(clang::tok::l_paren) && command_.language == Language::C &&
+           before != clang::tok::period && before != clang::tok::arrow;
+  }
+
+  void writeToken(const Invocation& invocation, Offset index, bool followsArgument, bool isShielded) {
     const MacroToken& token = inclusion_.tokens[index];
     Spelling spelling = spell(preprocessor_, token, spellingBuffer_);
     if (invocation.isBuiltIn)
       spelling.text = written_.text.substr(invocation.written.begin, invocation.written.size());
+    const std::string shielded = isShielded ? "(" + std::string(spelling.text) + ")" : std::string();
+    if (isShielded) spelling.text = shielded;
     if (followsArgument && text_.back() != ' ')
       separateFromArgument(spelling.text.front());
     else

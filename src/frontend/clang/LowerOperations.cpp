@@ -98,7 +98,14 @@ Kind Lowering::binary(NodeIndex node, clang::BinaryOperatorKind operation, clang
   if (operation == clang::BO_Comma) leftUse = unused;
   if (operation == clang::BO_PtrMemD) leftUse = use | bound;
   expression(left, Role::Left, leftUse);
-  out().name(node, at);
+  if (operation == clang::BO_Comma) {
+    // After a cast, Clang places every comma of `(a, b)` at the opening parenthesis.
+    out().coverChildren(node);
+    out().coverNext(node, clang::tok::comma);
+    if (const Offset end = out()[node].range.end; end > 0) out()[node].name = {end - 1, end};
+  } else {
+    out().name(node, at);
+  }
   expression(right, Role::Right, operation == clang::BO_Comma ? use : read);
   return Kind::Binary;
 }

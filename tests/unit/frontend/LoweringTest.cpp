@@ -65,6 +65,12 @@ end:
   EXPECT_EQ(tree().universe->standard, 2023);
 }
 
+TEST_F(Lowered, ACommaAfterACastStaysInItsParentheses) {
+  parse("a.c", "long f(int a) { return (long)(a, 2); }");
+  EXPECT_EQ(textOf(Kind::Binary), "a, 2");
+  EXPECT_EQ(tree().textOf(find(Kind::Binary).name), ",");
+}
+
 TEST_F(Lowered, OpenMpLeavesItsStatementsInPlace) {
   parse("a.c", R"(#include <omp.h>
 void f(int n, int* a) {

@@ -86,7 +86,7 @@ TEST_F(Macros, KeepsTokensApart) {
 
 TEST_F(Macros, SaysWhatCannotBeExpandedInPlace) {
   const std::pair<const char*, const char*> cases[] = {
-      {"foo(a)", "macro 'foo'"},
+      {"struct { int (*foo)(int); } s; s.foo(a)", "macro 'foo'"},
       {"TWICE(grow)", "macro 'grow'"},
       {"COUNTED(a)", "__COUNTER__"},
       {"ID(a\n#if 1\n + 1\n#endif\n)", "directive"},
@@ -96,6 +96,7 @@ TEST_F(Macros, SaysWhatCannotBeExpandedInPlace) {
     EXPECT_THAT(lastReason(), HasSubstr(reason)) << code;
   }
   EXPECT_EQ(expansionsOf("TWICE(b)"), "(b + b)");
+  EXPECT_EQ(expansionsOf("foo(a)"), "(foo)(<a> + 1)");
   EXPECT_EQ(expansionsOf("NEG(COUNTED(grow))"), "- <((grow + 1) + 0)> | (<(grow + 1)> + 0)! | (grow + 1)!");
 }
 
