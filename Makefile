@@ -9,6 +9,20 @@ all:
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
 	cmake --build $(BUILD)
 
+# The main job: examples/median cleans a picture of its own, or IMAGE=photo.jpg.
+demo: all
+	@tools/install-packages demo
+	@rm -rf $(BUILD)/demo && mkdir -p $(BUILD)/demo
+	@if [ -n "$$IMAGE" ]; then picture=$$(realpath -e -- "$$IMAGE") || exit; fi; \
+	  cd $(BUILD)/demo && example="$(CURDIR)/examples/median" && \
+	  WEFT_CACHE=cache ../bin/weft run "$$example/median.lara" "$$example/denoise.c" "$$example/median.c" \
+	    -O3 -march=native -lstb -lm -- "$${picture:--}" cleaned.png
+	@echo "The pictures are in $(BUILD)/demo."
+
+# BENCH names some of them, as in BENCH="speedups:fir costs".
+bench: all
+	bench/run --build $(BUILD) $(BENCH)
+
 test: all
 	@tools/install-packages test
 	cmake --build $(BUILD) --target tests
