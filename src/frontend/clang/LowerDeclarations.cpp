@@ -107,20 +107,24 @@ void Lowering::members(const clang::DeclContext& scope, Setting setting) {
   }
 }
 
-void Lowering::declarations(llvm::ArrayRef<const clang::Decl*> list, Setting setting) {
-  const auto firstToken = [&](const clang::Decl* of) { return out().tokens().find(of->getBeginLoc()); };
+void Lowering::declarations(llvm::ArrayRef<const clang::Decl*> list, Setting setting,
+                            clang::SourceLocation start) {
+  const auto firstToken = [&](const clang::Decl* of) {
+    return out().tokens().find(innermost(*of).getBeginLoc());
+  };
   const clang::Decl* previous = nullptr;
   std::optional<TokenIndex> previousEnd;
-  Placement placement{setting};
+  Placement placement{.setting = setting, .start = start};
   for (std::size_t i = 0; i < list.size(); ++i) {
     const clang::Decl* current = list[i];
     if (!isWritten(*current)) continue;
     if (llvm::isa<clang::TagDecl>(current) && i + 1 < list.size() && isWritten(*list[i + 1]) &&
-        firstToken(list[i + 1]) <= firstToken(current)) {
+        firstToken(list[i + 1]) && firstToken(list[i + 1]) <= firstToken(current)) {
       placement.embedded = current;
       continue;
     }
-    if (previous && previous->getBeginLoc() == current->getBeginLoc()) placement.previousEnd = previousEnd;
+    if (previous && innermost(*previous).getBeginLoc() == innermost(*current).getBeginLoc())
+      placement.previousEnd = previousEnd;
     previousEnd = declaration(*current, placement);
     previous = current;
     placement = {setting};
@@ -160,7 +164,10 @@ void Lowering::extend(NodeIndex node, const clang::Decl& declaration, const Plac
     const TokenIndex first = *placement.previousEnd + 1;
     out().dropChildrenBefore(node, first);
     out()[node].range.begin = first;
-  } else if (placement.setting == Setting::Alone || placement.setting == Setting::InStatement) {
+  } else if (placement.setting == Setting::InStatement) {
+    out().cover(node, placement.start);
+    out().coverLeadingBlanks(node);
+  } else if (placement.setting == Setting::Alone) {
     out().coverLeading(node, {semi, l_brace, r_brace, colon, comma});
   } else if (placement.setting == Setting::Parameter) {
     out().coverLeading(node, {comma});

@@ -69,7 +69,7 @@ Kind Lowering::statementParts(NodeIndex node, const clang::Stmt& whole) {
   if (const auto* group = llvm::dyn_cast<clang::DeclStmt>(&whole)) {
     out().cover(node, group->getSourceRange());
     declarations(llvm::ArrayRef<const clang::Decl*>(group->decl_begin(), group->decl_end()),
-                 Setting::InStatement);
+                 Setting::InStatement, group->getBeginLoc());
     return Kind::DeclarationStatement;
   }
   if (const auto* empty = llvm::dyn_cast<clang::NullStmt>(&whole)) {

@@ -72,9 +72,12 @@ private:
     const clang::Decl* embedded = nullptr;
     /// For a declarator after a comma, where the one before it ends.
     std::optional<TokenIndex> previousEnd;
+    /// Where the statement that it opens begins.
+    clang::SourceLocation start;
   };
   void members(const clang::DeclContext& scope, Setting setting);
-  void declarations(llvm::ArrayRef<const clang::Decl*> list, Setting setting);
+  void declarations(llvm::ArrayRef<const clang::Decl*> list, Setting setting,
+                    clang::SourceLocation start = {});
   std::optional<TokenIndex> declaration(const clang::Decl& outer, const Placement& placement);
   void declarationParts(NodeIndex node, const clang::Decl& declaration, Setting setting);
   void extend(NodeIndex node, const clang::Decl& declaration, const Placement& placement);

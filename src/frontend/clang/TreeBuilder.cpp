@@ -98,6 +98,13 @@ void TreeBuilder::coverLeading(NodeIndex index, TokenKinds stops) {
   }
 }
 
+void TreeBuilder::coverLeadingBlanks(NodeIndex index) {
+  if (nodes_[index].range == noTokens) return;
+  for (Offset& first = nodes_[index].range.begin;
+       first > 0 && tokens_[first - 1].kind == FileTokens::blank && isAttached(first - 1);)
+    --first;
+}
+
 void TreeBuilder::coverTrailing(NodeIndex index, TokenKinds stops) {
   if (nodes_[index].range == noTokens || tokens_[nodes_[index].range.end - 1].kind == FileTokens::include)
     return;

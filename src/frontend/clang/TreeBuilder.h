@@ -48,6 +48,8 @@ public:
   void coverNext(NodeIndex index, clang::tok::TokenKind kind);
   /// Takes in what stands before a declaration, back to one of `stops`: attributes, and macros that vanish.
   void coverLeading(NodeIndex index, TokenKinds stops);
+  /// The same for those macros alone.
+  void coverLeadingBlanks(NodeIndex index);
   /// Takes in what follows a declaration, up to one of `stops` that stands outside brackets.
   void coverTrailing(NodeIndex index, TokenKinds stops);
 

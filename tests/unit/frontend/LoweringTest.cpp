@@ -42,6 +42,18 @@ int old(p, q, r) int r, q; { const int i = p, j; return i; }
   EXPECT_EQ(all(Kind::Parameter), "p|int r|q");
 }
 
+TEST_F(Lowered, DeclarationsTakeNothingOfTheirNeighbours) {
+  parse("a.cpp", R"(struct S {};
+void one(auto&) = delete;
+void two(auto&) = delete;
+void f(int n) { if (n) int a; else [[maybe_unused]] int b; }
+)",
+        {"-std=c++20"});
+  EXPECT_EQ(find(Kind::Record).parent->kind, Kind::File);
+  EXPECT_EQ(textOf(Kind::Function, "void two"), "void two(auto&) = delete;");
+  EXPECT_EQ(all(Kind::Variable), "int a|[[maybe_unused]] int b");
+}
+
 TEST_F(Lowered, StatementsHaveTheirPartsInRoles) {
   parse("a.c", R"(int g(int);
 void f(int n) {
