@@ -26,6 +26,7 @@ weft_unit_test(base weft_base)
 weft_unit_test(lara weft_lara)
 add_subdirectory(fuzz)
 weft_unit_test(text weft_text)
+weft_unit_test(tune weft_runtime_objects)
 weft_unit_test(frontend weft_test_support)
 
 # Each folder of commands/ is a lit suite of whole commands.

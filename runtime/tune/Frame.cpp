@@ -1,0 +1,95 @@
+#include "tune/Frame.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "tune/Tuner.h"
+
+namespace weft::runtime {
+namespace {
+
+/// A call this long is often preempted, so leaving out the slow samples no longer cancels outside load.
+constexpr double longCall = 3e-3;
+
+}  // namespace
+
+void Check::add(void* region, size_t bytes) {
+  auto* first = static_cast<char*>(region);
+  // A negative count in the site's expression arrives as a huge size, and means nothing to compare.
+  if (!first || bytes > PTRDIFF_MAX) return;
+  try {
+    regions_.push_back({first, std::vector<char>(first, first + bytes)});
+  } catch (const std::bad_alloc&) {
+    complete_ = false;
+  }
+}
+
+void Check::rewind() {
+  // Regions may overlap, so every result is kept before any is undone.
+  std::vector<std::vector<char>> results;
+  try {
+    for (const Region& region : regions_)
+      results.emplace_back(region.bytes, region.bytes + region.copy.size());
+  } catch (const std::bad_alloc&) {
+    complete_ = false;
+  }
+  for (Region& region : regions_) std::ranges::copy(region.copy, region.bytes);
+  for (size_t at = 0; at < results.size(); ++at) regions_[at].copy = std::move(results[at]);
+}
+
+bool Check::same() const {
+  return complete_ && std::ranges::all_of(regions_, [](const Region& region) {
+           return std::equal(region.copy.begin(), region.copy.end(), region.bytes);
+         });
+}
+
+void Frame::start() {
+  const Description& description = tuner->description();
+  timed = true;
+  sample.assign(description.metrics.size(), NAN);
+  bool counts = std::ranges::any_of(description.metrics, [](const Metric& metric) {
+    return metric.kind == Metric::CpuTime || metric.kind == Metric::Memory;
+  });
+  if (const EnergyMeter* meter = tuner->energyMeter()) energy = meter->read();
+  if (counts || (!description.clock && (cold || expected >= longCall))) usage = Usage::now();
+  startedAt = tuner->readClock();
+}
+
+void Frame::stop() {
+  if (!timed || std::exchange(stopped, true)) return;
+  stoppedAt = tuner->readClock();
+  const Description& description = tuner->description();
+  double seconds = stoppedAt - startedAt;
+  Usage after = usage ? Usage::now() : Usage();
+  if (!description.clock) {
+    double taken = usage ? after.timeTakenByOthers(*usage, seconds) : 0;
+    if (seconds - taken < longCall) taken = 0;
+    if (usage && cold) excuse = after.excuse(*usage, seconds) - taken;
+    seconds -= taken + clockOverhead();
+  }
+  seconds = std::max(seconds - stolen, 0.0);
+  for (size_t at = 0; at < sample.size(); ++at) {
+    if (!std::isnan(sample[at])) continue;
+    const EnergyMeter* meter = tuner->energyMeter();
+    switch (description.metrics[at].kind) {
+      case Metric::Time: sample[at] = seconds; break;
+      case Metric::Throughput: sample[at] = 1 / std::max(seconds, 1e-9); break;
+      case Metric::CpuTime: sample[at] = after.processSeconds - usage->processSeconds; break;
+      case Metric::Memory: sample[at] = after.bytesSince(*usage); break;
+      case Metric::Energy: sample[at] = meter ? meter->joulesSince(energy) : seconds; break;
+      case Metric::Recorded: break;
+    }
+  }
+}
+
+Outcome Frame::outcome() const {
+  if (guardFailed) return {.failure = "its guard failed", .guardFailed = true};
+  if (!timed || outdated) return {};
+  if (!std::ranges::all_of(sample, [](double value) { return std::isfinite(value); }) || sample[0] < 0)
+    return {.failure = "a metric had no value"};
+  return {.sample = sample, .excuse = excuse};
+}
+
+}  // namespace weft::runtime
