@@ -64,11 +64,16 @@ struct ParseResult {
   std::vector<ParseMessage> errors;
 };
 
+struct BitcodeRequest;
+struct BitcodeResult;
+
 /// Asks a language's real compiler. Several threads may call it at once.
 class Frontend {
 public:
   virtual ~Frontend() = default;
   virtual ParseResult parse(const ParseRequest& request) = 0;
+  /// See tree/Bitcode.h.
+  virtual BitcodeResult emitBitcode(const BitcodeRequest& request);
 };
 
 }  // namespace weft

@@ -11,6 +11,7 @@
 #include "frontend/clang/Compilation.h"
 #include "frontend/clang/Expander.h"
 #include "frontend/clang/Lowering.h"
+#include "frontend/clang/bitcode/MarkedFunctions.h"
 
 namespace weft {
 namespace {
@@ -162,6 +163,8 @@ public:
     posing_[unit] = isPosingBetter;
     return std::move(isPosingBetter ? posing : plain);
   }
+
+  BitcodeResult emitBitcode(const BitcodeRequest& request) override { return emitMarkedFunctions(request); }
 
 private:
   std::optional<bool> poses(const std::string& unit) {
