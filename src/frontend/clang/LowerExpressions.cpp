@@ -32,6 +32,16 @@ const clang::Expr* unwrap(const clang::Expr& expression) {
   return nullptr;
 }
 
+/// Clang makes `co_yield x` into `co_await promise.yield_value(x)`.
+const clang::Expr* yieldedValue(const clang::Expr& awaited) {
+  const clang::Expr* bare = awaited.IgnoreImplicit();
+  if (const auto* await = llvm::dyn_cast<clang::UnaryOperator>(bare))
+    return yieldedValue(*await->getSubExpr());
+  const auto* call = llvm::dyn_cast<clang::CallExpr>(bare);
+  if (!call || call->getNumArgs() == 0) return bare;
+  return llvm::isa<clang::CXXOperatorCallExpr>(call) ? yieldedValue(*call->getArg(0)) : call->getArg(0);
+}
+
 /// Whether the value of an operator, cast or call can be a constant, given what is known of its operands.
 bool hasConstantOperands(const Node& node) {
   return std::ranges::all_of(node.children(), [&](const Node& child) {
@@ -258,6 +268,8 @@ std::optional<Kind> Lowering::objectParts(NodeIndex node, const clang::Expr& who
   if (const auto* made = llvm::dyn_cast<clang::CXXParenListInitExpr>(&whole)) {
     arguments(made->getUserSpecifiedInitExprs());
     out().cover(node, made->getEndLoc());
+    out().coverChildren(node);
+    out().coverPrevious(node, clang::tok::l_paren);
     return Kind::Construct;
   }
   if (!llvm::isa<clang::CXXUnresolvedConstructExpr, clang::ParenListExpr, clang::CXXScalarValueInitExpr,
@@ -399,11 +411,10 @@ Kind Lowering::otherParts(NodeIndex node, const clang::Expr& whole) {
       expression(association.getAssociationExpr(), Role::Operand, out()[node].flags & anyUse);
     }
   } else if (const auto* suspension = llvm::dyn_cast<clang::CoroutineSuspendExpr>(&whole)) {
-    const auto* yield = llvm::dyn_cast<clang::CallExpr>(suspension->getOperand()->IgnoreImplicit());
     const bool isYield = llvm::isa<clang::CoyieldExpr>(whole);
     out()[node].text = isYield ? "co_yield" : "co_await";
-    expression(isYield && yield && yield->getNumArgs() == 1 ? yield->getArg(0) : suspension->getOperand(),
-               Role::Operand, anyUse);
+    expression(isYield ? yieldedValue(*suspension->getOperand()) : suspension->getOperand(), Role::Operand,
+               anyUse);
   } else if (const auto* suspension = llvm::dyn_cast<clang::DependentCoawaitExpr>(&whole)) {
     out()[node].text = "co_await";
     expression(suspension->getOperand(), Role::Operand, anyUse);

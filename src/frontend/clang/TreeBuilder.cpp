@@ -77,6 +77,12 @@ void TreeBuilder::coverNext(NodeIndex index, clang::tok::TokenKind kind) {
   if (token < tokens_.size() && tokens_[token].kind == kind) coverToken(index, token);
 }
 
+void TreeBuilder::coverPrevious(NodeIndex index, clang::tok::TokenKind kind) {
+  const Range range = nodes_[index].range;
+  if (range != noTokens && range.begin > 0 && tokens_[range.begin - 1].kind == kind)
+    coverToken(index, range.begin - 1);
+}
+
 /// Tells `API int f();` from a macro such as `BEGIN_DECLS` that stands apart.
 bool TreeBuilder::isAttached(TokenIndex blank) const {
   const std::string_view gap = tree_->textOf({tokens_[blank].range.end, tokens_[blank + 1].range.begin});

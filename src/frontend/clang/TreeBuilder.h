@@ -46,6 +46,7 @@ public:
   void name(NodeIndex index, clang::SourceRange range);
   /// Takes in the next token if it is of that kind.
   void coverNext(NodeIndex index, clang::tok::TokenKind kind);
+  void coverPrevious(NodeIndex index, clang::tok::TokenKind kind);
   /// Takes in what stands before a declaration, back to one of `stops`: attributes, and macros that vanish.
   void coverLeading(NodeIndex index, TokenKinds stops);
   /// The same for those macros alone.

@@ -182,6 +182,17 @@ int f(std::vector<std::vector<int>>& m, std::vector<bool>& bits) {
   EXPECT_EQ(find(Kind::Return, "return x").enclosingCallable(), &find(Kind::Lambda));
 }
 
+TEST_F(Lowered, LeavesOutWhatCpp20MakesUp) {
+  parse("a.cpp", R"(#include <coroutine>
+struct Pair { int a, b; };
+template <class Generator, class T> Generator count(T n) { co_yield n; }
+Pair pair(1, 2);
+)",
+        {"-std=c++20"});
+  EXPECT_EQ(outlineOf(Kind::OtherExpression), "OtherExpression[co_yield Operand:Name[n]]");
+  EXPECT_EQ(all(Kind::Construct), "(1, 2)");
+}
+
 TEST_F(Lowered, IdsTellEntitiesApartAndSurviveEdits) {
   const std::string source =
       "static int mine(); int shared(int); int shared(long); namespace { int hidden(); }";
