@@ -125,7 +125,8 @@ bool Flattener::unrollLoops() {
   // The sizes of the loops around an unrolled one mean little until it has been simplified.
   SmallPtrSet<const Loop*, 8> grown;
   bool changed = false;
-  for (Loop* loop : reverse(loops.getLoopsInPreorder())) {
+  const auto outerFirst = loops.getLoopsInPreorder();
+  for (Loop* loop : reverse(outerFirst)) {
     const unsigned trips = grown.contains(loop) ? 0 : knownTrips(*loop, evolution);
     if (trips == 0 || trips > mostTripsWorthUnrolling(*loop) || !innerLoopsWillVanish(*loop, evolution) ||
         getBooleanLoopAttribute(loop, "llvm.loop.unroll.disable"))
