@@ -20,10 +20,10 @@ struct table { struct table* next; size_t count; int cells[LIMIT]; char name[16]
 
 STATEMENTS = [
     "EACH(i, t->count) sum += MIN(t->cells[i], n + {k});",
-    "for (struct table* p = t; p; p = p->next) {{\n    if (p->count > {k}) break;\n    sum ^= p->cells[0];\n  }}",
+    "for (struct table* p = t; p; p = p->next) {{\n    if (p->count > {k}) break;\n    sum ^= n;\n  }}",
     "if (n > {k} && t->next) SWAP(t->cells[0], t->next->cells[1]);",
-    "switch (n % 3) {{\n    case 0: sum += {k}; break;\n    default: sum = sum * 31 + (int)strlen(t->name);\n  }}",
-    "/* Leaves the table as step {k} found it, but for its name. */\n  memset(t->name, n & 127, sizeof t->name - 1);",
+    "switch (n % 3) {{\n    case 0: sum += {k}; break;\n    default: sum = (int)strlen(t->name);\n  }}",
+    "/* Step {k} changes only the name. */\n  memset(t->name, n & 127, sizeof t->name - 1);",
     "t->cells[(n + {k}) % LIMIT] = sum > 0 ? sum - n : -sum;",
     "if (t->count == 0) {{\n    t->count = MIN((size_t)n, LIMIT);\n    return {k};\n  }}",
     "#ifdef TRACE\n  trace(t, {k});\n#endif\n  sum += t->cells[{k} % LIMIT] << 2;",
@@ -77,7 +77,7 @@ def many(lab: Lab) -> None:
     sources = [generate(lab.work / f"part{number}.c", 100) for number in range(40)]
     every, tenth = weave(lab, *sources), weave(lab, *sources[:4])
     lab.report("weaving 40 files over 4: time", ratio(lab, every, tenth), most=11)
-    lab.report("weaving 40 files over 4: peak memory", peak_megabytes(lab, every) / peak_megabytes(lab, tenth))
+    lab.report("weaving 40 files over 4: memory", peak_megabytes(lab, every) / peak_megabytes(lab, tenth))
 
 
 def run(lab: Lab) -> None:

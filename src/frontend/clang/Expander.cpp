@@ -34,7 +34,7 @@ public:
   FileTokens run() && {
     orderInvocations();
     std::ranges::sort(inclusion_.tamperings, {}, &Tampering::written);
-    std::ranges::sort(inclusion_.hazards, {}, &Hazard::at);
+    std::ranges::sort(inclusion_.hazards, {}, &MacroHazard::at);
     tokens_.reserve(written_.pieces.size(), inclusion_.tokens.size());
     text_.reserve(written_.text.size() + 4 * inclusion_.tokens.size());
     copyWritten({0, static_cast<Offset>(written_.text.size())}, std::nullopt);
@@ -150,8 +150,10 @@ private:
           return false;
         done = nested->written.end;
       } else if (run.empty() || !origins_[run.begin].isOwn ||
-                 origins_[run.begin++].offset != piece.range.begin) {
+                 origins_[run.begin].offset != piece.range.begin) {
         return false;
+      } else {
+        ++run.begin;
       }
     }
     return run.empty();
@@ -224,7 +226,7 @@ private:
     for (const Inclusion* other : others_)
       if (std::ranges::none_of(other->skipped, [&](Range skipped) { return skipped.contains(written); }))
         return "its file is included more than once, and it may stand for something else each time";
-    for (auto hazard = std::ranges::lower_bound(inclusion_.hazards, written.begin, {}, &Hazard::at);
+    for (auto hazard = std::ranges::lower_bound(inclusion_.hazards, written.begin, {}, &MacroHazard::at);
          hazard != inclusion_.hazards.end() && hazard->at < written.end; ++hazard)
       if (std::ranges::none_of(kept, [&](const KeptArgument& one) { return holds(one.written, hazard->at); }))
         return hazard->reason;

@@ -47,7 +47,7 @@ struct Tampering {
 };
 
 /// Something that forbids expanding in place the invocation that holds `at`.
-struct Hazard {
+struct MacroHazard {
   Offset at;
   std::string reason;
 };
@@ -58,7 +58,7 @@ struct Inclusion {
   std::vector<MacroToken> tokens;
   std::vector<Invocation> invocations;
   std::vector<Tampering> tamperings;
-  std::vector<Hazard> hazards;
+  std::vector<MacroHazard> hazards;
   /// From a directive's # to the end of the directive that ends the skipping.
   std::vector<Range> skipped;
 };
