@@ -2,7 +2,7 @@
 PRESET ?= release
 BUILD := build$(if $(filter-out release,$(PRESET)),/$(PRESET))
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo test bench lint reference format clean
 
 all:
 	@tools/install-packages build
@@ -31,6 +31,11 @@ test: all
 lint:
 	@tools/install-packages build lint
 	tools/lint
+
+# Writes the files that come from the join point table.
+reference: all
+	$(BUILD)/bin/weft reference > docs/join-points.md
+	$(BUILD)/bin/weft reference --typescript > library/joinpoints.d.ts
 
 format:
 	tools/lint --format

@@ -65,5 +65,6 @@ Command buildCommand();
 Command runCommand();
 Command ccCommand();
 Command queryCommand();
+Command referenceCommand();
 
 }  // namespace weft

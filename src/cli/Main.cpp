@@ -9,7 +9,16 @@
 namespace weft {
 namespace {
 
-std::vector<Command> allCommands() { return {}; }
+std::vector<Command> allCommands() {
+  return {
+      weaveCommand(),      //
+      buildCommand(),      //
+      runCommand(),        //
+      ccCommand(),         //
+      queryCommand(),      //
+      referenceCommand(),  //
+  };
+}
 
 int reportFailure(const Diagnostic& diagnostic, int status) {
   std::fflush(stdout);

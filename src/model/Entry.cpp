@@ -42,7 +42,7 @@ Select selectOf(std::string_view name, std::string_view yields, Member::Body bod
 }  // namespace
 
 const Handle& Call::handle() const {
-  if (!held<NodeRef>(self)) node();
+  if (const auto* ref = held<NodeRef>(self); !ref || ref->view == NodeRef::View::Declared) node();
   return std::get<NodeRef>(self.subject->held).handle;
 }
 

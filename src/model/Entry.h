@@ -33,6 +33,8 @@ public:
   const Node& node() const { return nodeOf(program, self); }
   /// The receiver with the edits inside it parsed. Nodes of its file got earlier may be dead after this.
   const Node& freshNode() const { return freshNodeOf(program, self); }
+  /// The receiver for an action: a nest plan that holds it is printed first.
+  const Node& target() const { return nodeToEdit(program, self); }
   /// The receiver's handle, which may be a reserved one.
   const Handle& handle() const;
   /// The file that the receiver is or lies in.

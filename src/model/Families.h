@@ -6,6 +6,18 @@ class Table;
 
 /// Names the join point types. Each of the others gives some of them their members.
 void addHierarchy(Table& table);
+void addCommon(Table& table);
+void addEdits(Table& table);
+void addTypes(Table& table);
+void addFiles(Table& table);
+void addDeclarations(Table& table);
+void addFunctions(Table& table);
+void addStatements(Table& table);
+void addCalls(Table& table);
+void addExpressions(Table& table);
+void addLines(Table& table);
+void addOmp(Table& table);
+void addFactories(Table& table);
 void addLoopAttributes(Table& table);
 void addLibrarySupport(Table& table);
 

@@ -17,9 +17,14 @@ struct NodeRef {
     Body,
     /// A loop's condition or step, which LARA takes for a statement.
     Header,
+    /// New text, until it is parsed: what its statement declares.
+    Declared,
   };
   Handle handle;
   View view = View::Plain;
+  /// What is known of new text without a parse, if anything.
+  std::string name;
+  std::string code;
 };
 
 /// A comment, pragma or include.
@@ -42,6 +47,8 @@ struct Detached {
   TypeRef type;
   /// Of a new file.
   std::string path;
+  /// Where it was, if an action took it out of the program.
+  Handle former;
 
   std::string code() const { return head + name + tail + closing; }
 };
@@ -62,16 +69,25 @@ const JoinPointType& typeNamed(std::string_view name);
 bool isA(const JoinPointType& type, std::string_view name);
 const JoinPointType& typeOf(const Node& node);
 const JoinPointType& typeOf(const Tree& tree, const Trivia& trivia);
-/// Whether the node is a function's or loop's body, or a branch of an `if`.
-bool isBody(const Node& node);
+const JoinPointType& typeOf(const Node& node, NodeRef::View view);
+const JoinPointType& typeOf(const Type& type);
+/// The view that wraps the node, if it is a body without braces or a loop's condition or step; else Plain.
+NodeRef::View outerViewOf(const Node& node);
+/// Whether the join point is the body of a function, lambda or loop, or a branch of an `if`.
+bool isBody(Program& program, const JoinPoint& point);
 
 JoinPoint pointOf(Program& program, const Node& node, NodeRef::View view = NodeRef::View::Plain);
 JoinPoint pointOf(Program& program, const Tree& tree, const Trivia& trivia);
 JoinPoint pointOf(SourceFile& file);
 JoinPoint pointOf(TypeRef type);
 JoinPoint pointOf(std::string_view type, Detached code);
+/// A body or a header's part, as the join point that its owner has for it. Nothing for null.
+Value partOf(Program& program, const Node* part);
 /// For new text, or a reserved handle. If `type` is given, learning it takes no parse.
 JoinPoint pointOf(Handle handle, std::string_view type = {});
+
+/// For a new declaration.
+JoinPoint declaredPoint(Handle handle, std::string_view type, std::string name);
 
 TypeRef typeRef(const Tree& tree, const Type& type);
 
@@ -79,6 +95,8 @@ TypeRef typeRef(const Tree& tree, const Type& type);
 const Node* findNode(Program& program, const JoinPoint& point);
 /// The same, but throws Error if it is no node.
 const Node& nodeOf(Program& program, const JoinPoint& point);
+/// The same, but first prints any deferred edit that it lies in or holds.
+const Node& nodeToEdit(Program& program, const JoinPoint& point);
 /// Parses again first if edits lie inside it.
 const Node& freshNodeOf(Program& program, const JoinPoint& point);
 /// Parses again only if those edits replace something, use a macro, or write text that `matters`.
@@ -94,5 +112,7 @@ struct Place {
 Place placeOf(Program& program, const JoinPoint& point);
 /// The text as the user wrote it, with the edits made so far.
 std::string codeOf(Program& program, const JoinPoint& point);
+/// The name that it declares, refers to or calls, with the edits made so far.
+std::string currentName(Program& program, const JoinPoint& point);
 
 }  // namespace weft::model

@@ -10,6 +10,18 @@ const Table& theTable() {
   static Table table;
   [[maybe_unused]] static const bool filled = [] {
     addHierarchy(table);
+    addCommon(table);
+    addEdits(table);
+    addTypes(table);
+    addFiles(table);
+    addDeclarations(table);
+    addFunctions(table);
+    addStatements(table);
+    addCalls(table);
+    addExpressions(table);
+    addLines(table);
+    addOmp(table);
+    addFactories(table);
     addLoopAttributes(table);
     addLibrarySupport(table);
     return true;

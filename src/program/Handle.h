@@ -23,6 +23,8 @@ public:
     Mark mark = 0;
     /// The node in `revision`.
     const Node* node = nullptr;
+    /// It names a stretch of text, such as a comment, and no node.
+    bool isText = false;
     /// The action that removed the node.
     std::optional<CauseId> removedBy;
   };

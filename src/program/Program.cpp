@@ -45,6 +45,12 @@ Handle Program::handleOf(const Node& node) {
   return handle;
 }
 
+Handle Program::handleOf(const Tree& tree, Range range) {
+  const Handle handle({.file = &fileOf(tree), .range = range, .kind = Kind::Empty, .isText = true});
+  handle.file().revision_->track(handle);
+  return handle;
+}
+
 Handle Program::reserveHandle(SourceFile& file) {
   const Handle handle({.file = &file, .mark = ++parts_->lastMark});
   file.revision_->track(handle);
@@ -67,8 +73,14 @@ std::optional<CauseId> Program::removerOf(const Handle& handle) {
 bool Program::isGone(const Handle& handle) { return removerOf(handle).has_value(); }
 
 const Node& Program::node(const Handle& handle) {
+  rangeOf(handle);
+  if (handle.state().isText) throw Error("this join point is only comments or directives");
+  return *handle.state().node;
+}
+
+Range Program::rangeOf(const Handle& handle) {
   const std::optional<CauseId> remover = removerOf(handle);
-  if (!remover) return *handle.state().node;
+  if (!remover) return handle.state().range;
   Diagnostic gone{.message = "this join point is no longer in the program",
                   .help = "select it again, or use what the action returned"};
   if (*remover)
@@ -100,6 +112,14 @@ bool Program::isEdited(const Tree& tree, Range range,
     return true;
   return revision.queue().anyInside(range, [&](const QueuedEdit& edit) {
     return edit.replacement || !edit.moves.empty() || matters((edit.before + " " + edit.after).flatText());
+  });
+}
+
+bool Program::writes(const Tree& tree, Range range,
+                     const std::function<bool(std::string_view)>& matters) const {
+  const Revision& revision = *fileOf(tree).revision_;
+  return revision.hasEdits() && revision.queue().anyInside(range, [&](const QueuedEdit& edit) {
+    return matters((edit.before + " " + edit.replacement.value_or(Snippet()) + " " + edit.after).flatText());
   });
 }
 
@@ -212,6 +232,17 @@ void Program::apply(const Tree& tree, const EditPlan& plan) {
     if (std::ranges::any_of(file.revision_->deferred, isDisturbed)) printDeferred(file, edit.anchor);
   }
   queue(file, plan, currentCause());
+}
+
+void Program::applyAll(const std::vector<std::pair<const Tree*, EditPlan>>& plans) {
+  for (const auto& [tree, plan] : plans) {
+    try {
+      fileOf(*tree).revision_->queue().check(plan);
+    } catch (const EditRejected& rejected) {
+      throw refusalOf(*tree, rejected);
+    }
+  }
+  for (const auto& [tree, plan] : plans) apply(*tree, plan);
 }
 
 void Program::defer(const Tree& tree, Range range, std::shared_ptr<DeferredEdit> edit) {

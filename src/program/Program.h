@@ -65,6 +65,10 @@ public:
   const Tree& freshTree(SourceFile& file);
 
   Handle handleOf(const Node& node);
+  /// A handle to text that is no node, such as a comment. Marked text with no node in it becomes one too.
+  Handle handleOf(const Tree& tree, Range range);
+  /// Where the node or text is in the latest tree. Throws as `node` does.
+  Range rangeOf(const Handle& handle);
   /// A handle to text yet to be written with `Snippet::marked(handle.state().mark, ...)`.
   Handle reserveHandle(SourceFile& file);
   /// The node in the latest tree. Throws Error, naming the action that removed it, if it is gone.
@@ -80,6 +84,8 @@ public:
   /// Whether queued edits inside `range` replace anything, or write text that `matters`. Lets a question that
   /// the new text can't affect go without a parse.
   bool isEdited(const Tree& tree, Range range, const std::function<bool(std::string_view)>& matters) const;
+  /// Whether queued edits inside `range` write text that `matters`, whatever they remove.
+  bool writes(const Tree& tree, Range range, const std::function<bool(std::string_view)>& matters) const;
   /// The text as the user wrote it, with queued edits inside it. Part of a macro's body reads as it expands.
   std::string textOf(const Tree& tree, Range range);
   std::string textOf(const Node& node) { return textOf(*node.tree, node.range); }
@@ -102,6 +108,8 @@ public:
   /// Queues all of the plan or, throwing, none. An edit inside a macro's body expands that one invocation;
   /// where that would not be exact, it is a Refusal. Each "\n" of new text becomes the file's own line end.
   void apply(const Tree& tree, const EditPlan& plan);
+  /// The same for several files: if one's plan is refused, none is queued.
+  void applyAll(const std::vector<std::pair<const Tree*, EditPlan>>& plans);
   /// Holds back the edits to `range` until its text is read, edited by others, or parsed.
   void defer(const Tree& tree, Range range, std::shared_ptr<DeferredEdit> edit);
   /// The deferred edit whose range holds `handle`'s node, or whose `marks` hold its mark; null if none.

@@ -84,30 +84,30 @@ void Revision::track(const Handle& handle) {
 void Revision::adopt(std::shared_ptr<const Tree> tree) {
   auto nextMacros = handles_.empty() ? nullptr : std::make_unique<MacroMap>(tree->expanded);
   const CauseId lastCause = queue_ && !queue_->empty() ? queue_->edits().back().cause : 0;
-  const auto follow = [&](Handle::State& state) -> const Node* {
-    if (state.mark) {
-      const std::optional<PlaceRange> places = tree_ ? rendering().findMark(state.mark) : std::nullopt;
-      const std::optional<Range> range = places ? nextMacros->find(*places) : std::nullopt;
-      return range ? firstNodeIn(*tree, *range) : nullptr;
-    }
-    if (state.kind == Kind::File) return &tree->root();
-    const EditQueue::Fate fate = queue().fateOf(state.range);
-    if (fate.kind == EditQueue::Fate::Kind::Removed) return state.removedBy = fate.cause, nullptr;
-    const std::optional<PlaceRange> places = rendering().forward(state.range);
+  const auto follow = [&](const Handle::State& old) -> Handle::State {
+    if (!old.mark && old.kind == Kind::File) return Handle::stateOf(*old.file, tree->root());
+    const EditQueue::Fate fate = old.mark ? EditQueue::Fate{} : queue().fateOf(old.range);
+    if (fate.kind == EditQueue::Fate::Kind::Removed) return {.file = old.file, .removedBy = fate.cause};
+    std::optional<PlaceRange> places;
+    if (tree_) places = old.mark ? rendering().findMark(old.mark) : rendering().forward(old.range);
     const std::optional<Range> range = places ? nextMacros->find(*places) : std::nullopt;
-    if (!range) return nullptr;
-    const Node* same = findNode(*tree, *range, state.kind, state.ordinal);
-    return same || fate.kind == EditQueue::Fate::Kind::Kept ? same : firstNodeIn(*tree, *range);
+    const Node* node = nullptr;
+    if (range && !old.isText) {
+      if (!old.mark) node = findNode(*tree, *range, old.kind, old.ordinal);
+      if (!node && (old.mark || fate.kind != EditQueue::Fate::Kind::Kept)) node = firstNodeIn(*tree, *range);
+    }
+    if (node) return Handle::stateOf(*old.file, *node);
+    if (range && (old.isText || old.mark))
+      return {.file = old.file, .range = *range, .kind = Kind::Empty, .isText = true};
+    return {.file = old.file, .removedBy = lastCause};
   };
   ++number_;
   std::erase_if(handles_, [&](const std::weak_ptr<Handle::State>& watched) {
     const auto state = watched.lock();
     if (!state) return true;
-    const Node* node = follow(*state);
-    if (node) *state = Handle::stateOf(*state->file, *node);
-    if (!node) *state = {.file = state->file, .removedBy = state->removedBy.value_or(lastCause)};
+    *state = follow(*state);
     state->revision = number_;
-    return !node;
+    return state->removedBy.has_value();
   });
   if (queue_ && !queue_->empty()) written_ = Text(editedText());
   rendering_.reset();

@@ -19,6 +19,8 @@ struct Edit {
   /// If not empty, the edit is skipped where one with the same tag and anchor is already queued.
   std::string tag;
   CauseId cause = 0;
+  /// Of edits on the same anchor, those of a higher layer lie closer to it or, at a point, come later.
+  int layer = 0;
 };
 
 /// Edits to one file that are applied together or not at all.
@@ -36,6 +38,7 @@ public:
   EditPlan& wrap(Range range, Snippet prefix, Snippet suffix, std::string tag = {});
   EditPlan& move(Range range, Range anchor, Side side);
 
+  EditPlan& add(Edit edit) { return edits_.push_back(std::move(edit)), *this; }
   EditPlan& operator+=(const EditPlan& other);
 
   const std::vector<Edit>& edits() const { return edits_; }

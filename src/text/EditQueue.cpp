@@ -54,6 +54,10 @@ std::vector<QueuedEdit> EditQueue::prepare(const EditPlan& plan, CauseId cause) 
 
 void EditQueue::checkCopyable(Range range) const { checkExact(expansionsCutBy(range, macros_), range); }
 
+void EditQueue::check(const EditPlan& plan) const {
+  for (const QueuedEdit& edit : prepare(plan, 0)) checkNoConflict(edit);
+}
+
 void EditQueue::add(const EditPlan& plan, CauseId cause) {
   std::vector<QueuedEdit> prepared = prepare(plan, cause);
   for (const QueuedEdit& edit : prepared) checkNoConflict(edit);

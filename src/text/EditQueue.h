@@ -46,6 +46,8 @@ public:
 
   /// Queues all of the plan or, throwing EditRejected, none.
   void add(const EditPlan& plan, CauseId cause);
+  /// Throws what `add` would.
+  void check(const EditPlan& plan) const;
   /// The plan's edits as they would be queued, after those that are.
   std::vector<QueuedEdit> prepare(const EditPlan& plan, CauseId cause) const;
   /// Throws EditRejected if the text of `range` can't stand by itself.

@@ -35,7 +35,7 @@ Rendering::Rendering(const Text& written, const MacroMap& macros, const std::vec
     const bool laterFirst = event.phase == Phase::Close || edit.replacement;
     const std::int64_t sequence = edit.sequence;
     return std::tuple(event.offset, event.phase, -otherEnd, edit.replacement.has_value(), !edit.vacates,
-                      laterFirst ? -sequence : sequence);
+                      laterFirst ? -edit.layer : edit.layer, laterFirst ? -sequence : sequence);
   });
   for (const Event& event : events_)
     if (event.edit->replacement) replacementsByEnd_.emplace(event.edit->anchor.end, &event);

@@ -1,0 +1,152 @@
+// Which join point type a node, a line or a type has.
+#include <array>
+
+#include "model/Subject.h"
+#include "transform/code/Declarator.h"
+#include "transform/code/Lookup.h"
+
+namespace weft::model {
+namespace {
+
+constexpr std::size_t kindCount = static_cast<std::size_t>(Kind::OtherExpression) + 1;
+
+constexpr std::pair<Kind, std::string_view> typeNames[] = {
+    {Kind::File, "file"},
+    {Kind::Function, "function"},
+    {Kind::Parameter, "param"},
+    {Kind::Variable, "vardecl"},
+    {Kind::Field, "field"},
+    {Kind::Record, "struct"},
+    {Kind::Enum, "enumDecl"},
+    {Kind::Enumerator, "enumeratorDecl"},
+    {Kind::Alias, "typedefDecl"},
+    {Kind::Namespace, "namespace"},
+    {Kind::OtherDeclaration, "decl"},
+    {Kind::Block, "scope"},
+    {Kind::ExpressionStatement, "exprStmt"},
+    {Kind::DeclarationStatement, "declStmt"},
+    {Kind::If, "if"},
+    {Kind::For, "loop"},
+    {Kind::ForEach, "loop"},
+    {Kind::While, "loop"},
+    {Kind::DoWhile, "loop"},
+    {Kind::Switch, "switch"},
+    {Kind::Case, "case"},
+    {Kind::Label, "labelStmt"},
+    {Kind::Return, "returnStmt"},
+    {Kind::Break, "break"},
+    {Kind::Continue, "continue"},
+    {Kind::Goto, "gotoStmt"},
+    {Kind::Try, "try"},
+    {Kind::Catch, "catch"},
+    {Kind::Empty, "emptyStmt"},
+    {Kind::OtherStatement, "statement"},
+    {Kind::Literal, "literal"},
+    {Kind::Name, "varref"},
+    {Kind::This, "this"},
+    {Kind::Member, "memberAccess"},
+    {Kind::ArrayAccess, "arrayAccess"},
+    {Kind::Call, "call"},
+    {Kind::Construct, "constructExpr"},
+    {Kind::Unary, "unaryOp"},
+    {Kind::Binary, "binaryOp"},
+    {Kind::Conditional, "ternaryOp"},
+    {Kind::Cast, "cast"},
+    {Kind::Paren, "parenExpr"},
+    {Kind::InitList, "initList"},
+    {Kind::SizeOf, "unaryExprOrType"},
+    {Kind::New, "newExpr"},
+    {Kind::Delete, "deleteExpr"},
+    {Kind::Throw, "throwExpr"},
+    {Kind::Lambda, "lambda"},
+    {Kind::StatementExpression, "expression"},
+    {Kind::OtherExpression, "expression"},
+};
+static_assert(std::size(typeNames) == kindCount);
+
+/// The name of a narrower type than the node's kind gives, or nothing.
+std::string_view refinedTypeName(const Node& node) {
+  switch (node.kind) {
+    case Kind::Function:
+      if (node.is(Flag::Constructor)) return "constructor";
+      if (node.is(Flag::Destructor)) return "destructor";
+      return isMethod(node) ? "method" : "";
+    case Kind::Record: return node.is(Flag::Class) ? "class" : node.is(Flag::Union) ? "record" : "";
+    case Kind::Block: return isBodyOrBranch(node) ? "body" : "";
+    case Kind::Call: {
+      const Node* callee = node.child(Role::Callee);
+      const bool namesMember = callee && callee->withoutParens().kind == Kind::Member;
+      return namesMember && node.tree->universe->language == Language::Cpp &&
+                     (node.symbol || node.is(Flag::Templated))
+                 ? "memberCall"
+                 : "";
+    }
+    case Kind::Literal:
+      if (node.type->kind == Type::Kind::Boolean) return "boolLiteral";
+      if (node.type->kind == Type::Kind::Floating) return "floatLiteral";
+      return node.type->kind == Type::Kind::Integer && !node.text.ends_with('\'') ? "intLiteral" : "";
+    default: return {};
+  }
+}
+
+}  // namespace
+
+bool isA(const JoinPointType& type, std::string_view name) {
+  const JoinPointType* each = &type;
+  while (each && each->name != name) each = each->parent;
+  return each != nullptr;
+}
+
+const JoinPointType& typeOf(const Node& node) {
+  static const auto byKind = [] {
+    std::array<const JoinPointType*, kindCount> types{};
+    for (const auto& [kind, name] : typeNames) types.at(static_cast<std::size_t>(kind)) = &typeNamed(name);
+    return types;
+  }();
+  const std::string_view refined = refinedTypeName(node);
+  return refined.empty() ? *byKind.at(static_cast<std::size_t>(node.kind)) : typeNamed(refined);
+}
+
+const JoinPointType& typeOf(const Node& node, NodeRef::View view) {
+  if (view == NodeRef::View::Body) return typeNamed("body");
+  return view == NodeRef::View::Header ? typeNamed(node.isExpression() ? "exprStmt" : "declStmt")
+                                       : typeOf(node);
+}
+
+NodeRef::View outerViewOf(const Node& node) {
+  if (node.role == Role::None) return NodeRef::View::Plain;
+  if (node.kind != Kind::Block && isBodyOrBranch(node)) return NodeRef::View::Body;
+  const bool isInHeader = node.role == Role::Condition || node.role == Role::Step;
+  return isInHeader && node.parent->isLoop() ? NodeRef::View::Header : NodeRef::View::Plain;
+}
+
+const JoinPointType& typeOf(const Tree& tree, const Trivia& trivia) {
+  if (trivia.kind != Trivia::Kind::Pragma)
+    return typeNamed(trivia.kind == Trivia::Kind::Include ? "include" : "comment");
+  const std::string text = pragmaText(tree, trivia) + ' ';
+  if (text.starts_with("lara marker ")) return typeNamed("marker");
+  if (text.starts_with("lara tag ")) return typeNamed("tag");
+  return typeNamed(text.starts_with("omp ") ? "omp" : "pragma");
+}
+
+const JoinPointType& typeOf(const Type& type) {
+  if (type.unqualified != &type && type.kind != Type::Kind::Array) return typeNamed("qualType");
+  if (type.spelling.ends_with('>')) return typeNamed("templateSpecializationType");
+  if (type.symbol && type.symbol != type.canonical->symbol) return typeNamed("typedefType");
+  switch (type.kind) {
+    case Type::Kind::Void:
+    case Type::Kind::Boolean:
+    case Type::Kind::Integer:
+    case Type::Kind::Floating: return typeNamed("builtinType");
+    case Type::Kind::Enum: return typeNamed("enumType");
+    case Type::Kind::Pointer: return typeNamed("pointerType");
+    case Type::Kind::Reference: return typeNamed("referenceType");
+    case Type::Kind::Array:
+      return typeNamed(type.length || type.afterName.starts_with("[]") ? "arrayType" : "variableArrayType");
+    case Type::Kind::Record: return typeNamed("tagType");
+    case Type::Kind::Function: return typeNamed("functionType");
+    default: return typeNamed("type");
+  }
+}
+
+}  // namespace weft::model

@@ -1,0 +1,82 @@
+#include "transform/code/Extract.h"
+
+#include <fmt/core.h>
+
+#include "transform/code/Evaluation.h"
+#include "transform/code/Lookup.h"
+#include "transform/code/PlanStatement.h"
+#include "transform/code/Rename.h"
+
+namespace weft {
+namespace {
+
+/// Why the expression can't be computed ahead of `statement`, or null.
+const char* obstacleToExtracting(const Node& node, const Node* statement) {
+  const Node& outer = withParens(node);
+  if (neverRuns(node)) return "the running program never evaluates it";
+  if (!statement || extentOf(*statement).isGoverned)
+    return "its statement doesn't evaluate it exactly once, before all else that has an effect";
+  const bool hasValue = node.type && !isVoid(node.type) && node.type->kind != Type::Kind::Function &&
+                        node.kind != Kind::InitList && node.role != Role::None && outer.role != Role::Callee;
+  if (!hasValue || (node.kind == Kind::Construct && node.tree->textOf(node.range).find_first_of("({") == 0))
+    return "it has no value of its own";
+  if (node.tree->universe->language == Language::C &&
+      (outer.is(Flag::Written) || outer.is(Flag::AddressTaken) || node.type->kind == Type::Kind::Array))
+    return "it names an object, and a variable would be a copy";
+  const bool isNumber =
+      isScalar(node.type) && node.type->kind != Type::Kind::Pointer && !outer.is(Flag::AddressTaken);
+  if (node.tree->universe->language == Language::Cpp && mayMakeTemporaries(node) && !isNumber)
+    return "its value may refer to its temporaries";
+  if (node.constant == 0 && node.converted && node.converted->kind == Type::Kind::Pointer)
+    return "it stands for a null pointer";
+  for (const Node* part = &node; part != statement; part = part->parent)
+    if (part->parent->kind == Kind::InitList && part != part->parent + 1 && mayHaveEffects(node))
+      return "the values before it in the list come first";
+  for (const Node& use : node.subtree())
+    for (const Node& declared : statement->subtree())
+      if (use.kind == Kind::Name && declared.kind == Kind::Variable && declared.symbol == use.symbol &&
+          !node.contains(declared))
+        return "it uses a variable that its statement declares";
+  return nullptr;
+}
+
+}  // namespace
+
+Handle extractToVariable(Program& program, const Handle& expression, const std::string& name) {
+  checkIdentifier(name);
+  // Earlier extractions only take work out of the statement; anything else that was inserted may have
+  // effects.
+  const Node* around = freeStatementOf(program.node(expression));
+  if (around && program.writes(*around->tree, around->range,
+                               [](std::string_view text) { return !isIdentifier(withoutSpace(text)); }))
+    program.freshTree(expression.file());
+  const Node& node = program.node(expression);
+  const Node* statement = statementStartedBy(node);
+  if (const char* obstacle = obstacleToExtracting(node, statement))
+    refuseAt(program, node, fmt::format("can't extract this expression: {}", obstacle),
+             "this is the expression");
+  for (const Node* other : nodesNamed(*node.tree, name))
+    if (node.enclosingCallable()->contains(*other))
+      refuseAt(program, *other, fmt::format("can't name the variable '{}'", name),
+               "the function already uses that name");
+
+  const Node& outer = withParens(node);
+  const bool isObject = outer.is(Flag::Written) || outer.is(Flag::AddressTaken);
+  const bool isPlain = node.tree->universe->language == Language::C || (isScalar(node.type) && !isObject);
+  const std::string value = program.textOf(node);
+  const Code declaration(
+      fmt::format(splitAtCommas(value).size() > 1 ? fmt::runtime("{} = ({});") : fmt::runtime("{} = {};"),
+                  isPlain ? node.type->unqualified->declare(name) : "auto&& " + name, value));
+  const bool isNamedAsIs = isPlain || node.is(Flag::LValue);
+  const Handle handle = program.reserveHandle(expression.file());
+  EditPlan plan;
+  planBeside({program, declaration, plan, handle.state().mark}, *statement, Side::Before,
+             layer::ordinary + 1);
+  plan.replace(node.range,
+               Snippet::standingFor(
+                   node.range, isNamedAsIs ? name : fmt::format("static_cast<decltype({0})>({0})", name)));
+  program.apply(*node.tree, plan);
+  return handle;
+}
+
+}  // namespace weft

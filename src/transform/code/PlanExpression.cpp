@@ -1,0 +1,225 @@
+#include "transform/code/PlanExpression.h"
+
+#include "transform/code/CForms.h"
+#include "transform/code/Evaluation.h"
+
+namespace weft {
+namespace {
+
+bool isBranch(const Node& node) {
+  return node.parent->kind == Kind::Conditional && node.role != Role::Condition;
+}
+
+/// Whether `node` only has its meaning as part of its parent, or does its work only when the parent does.
+bool needsItsParent(const Node& node) {
+  const Node& outer = withParens(node);
+  if (outer.role == Role::Callee && node.kind != Kind::Call) return true;
+  if (node.kind == Kind::InitList || (node.kind == Kind::Member && node.symbol && node.symbol->isBitField))
+    return true;
+  // A designator, a capture, or the member that a constructor initializes.
+  if (node.role == Role::None && (node.kind == Kind::Name || node.kind == Kind::Member)) return true;
+  if (node.kind == Kind::Construct) return node.tree->textOf(node.range).find_first_of("({") == 0;
+  if (node.kind == Kind::Call || isBranch(outer)) return false;
+  if (node.kind == Kind::Literal) return !(outer.role == Role::Right && !isAssignment(*outer.parent));
+  if (node.type && node.type->kind == Type::Kind::Function) return true;
+  return outer.is(Flag::LValue) && outer.parent->isExpression() && !isAssignment(node) &&
+         (outer.is(Flag::Written) || node.is(Flag::Written) ||
+          !(outer.is(Flag::Read) || node.is(Flag::Read)));
+}
+
+/// Chooses the form for one expression, which stands on its own.
+class ExpressionWeaver {
+public:
+  ExpressionWeaver(const Insertion& insertion, const Node& node)
+      : insertion_(insertion),
+        program_(insertion.program),
+        node_(node),
+        outer_(withParens(node)),
+        universe_(*node.tree->universe),
+        code_(fitForConstants(node, insertion.code)) {
+    const Node* holder = &node;
+    while (holder->isExpression()) holder = holder->parent;
+    isInFunction_ =
+        node.enclosingCallable() && holder->kind != Kind::Parameter && holder->kind != Kind::Field;
+    style_.captures = isInFunction_ || (holder->kind == Kind::Field && !holder->is(Flag::Static));
+    isInBody_ = isInFunction_ && holder->kind != Kind::Function;
+    if (!isC() && universe_.standard < 2014)
+      style_.resultType = "decltype((" + std::string(node.tree->textOf(node.range)) + "))";
+    if (isC() && !isInBody_)
+      refuseAt(program_, node, "can't insert code around an expression that is outside any function's body",
+               "this is the expression");
+  }
+
+  cforms::Around before() const {
+    if (!code_.declares() || !canEnclose()) {
+      const cforms::Around comma = cforms::commaBefore(effect());
+      return isC() && isObject() ? cforms::throughAddress(comma, Language::C) : comma;
+    }
+    // The variables stay in scope while the expression, and the code after it, run.
+    if (isInBody_ && !node_.is(Flag::Templated) && !node_.is(Flag::XValue)) {
+      if (isObject()) return cforms::throughAddress(cforms::blockBefore(inLine()), universe_.language);
+      if (isC() || isScalar(node_.type) || isVoid(node_.type)) return cforms::blockBefore(inLine());
+    }
+    return cforms::lambdaBefore(inLambda(), style_);
+  }
+
+  cforms::Around after() const {
+    if (isVoid(node_.type) || (!isC() && isDiscarded() && isScalar(node_.type)))
+      return cforms::commaAfter(effect());
+    const std::string name = program_.freshName("weft_result");
+    if (isC() && mayMakeTemporaries(node_) && !isObject()) return afterCompoundLiteral(name);
+    // No lambda can jump, nor stand in a constant before C++17.
+    const bool needsBlock = code_.jumps() || (mayRunInCompiler(node_) && universe_.standard < 2017);
+    if (isC() ||
+        (needsBlock && isInBody_ && canEnclose() && (isObject() || isScalar(node_.type) || isDependent()))) {
+      const cforms::Around block =
+          cforms::blockAfter((isC() ? "__auto_type " : "auto ") + name, name, inLine());
+      return isObject() ? cforms::throughAddress(block, universe_.language) : block;
+    }
+    if (isObject() || node_.is(Flag::XValue)) return cforms::passedByReference(name, inLambda(), style_);
+    if (!isDependent() && (isScalar(node_.type) || (node_.type->isTrivial && !isConsumedByReference())))
+      return cforms::passedByValue(name, inLambda(), style_);
+    if (isConsumedByReference()) return cforms::passedByReference(name, inLambda(), style_);
+    const bool endsFullExpression = !outer_.parent->isExpression();
+    if (isDependent() ||
+        (!mayRunInCompiler(node_) && fitsInLambda() && (endsFullExpression || !mayMakeTemporaries(node_)))) {
+      const auto& flags = program_.fileOf(node_).command().flags;
+      return cforms::lambdaAfter(name, inLambda(), style_, std::ranges::count(flags, "-fno-exceptions") == 0);
+    }
+    return cforms::passedByValue(name, inLambda(), style_);
+  }
+
+  /// Whether the expression can move into a block of its own, at whose end its temporaries die.
+  bool canEnclose() const {
+    if (!isC() && !isScalar(node_.type) && !isVoid(node_.type) && !fitsInLambda()) return false;
+    if (!mayMakeTemporaries(node_)) return true;
+    if (isC()) return false;
+    const bool holdsNoAddress =
+        isVoid(node_.type) || (isScalar(node_.type) && node_.type->kind != Type::Kind::Pointer);
+    return !outer_.parent->isExpression() || (holdsNoAddress && !isObject());
+  }
+
+private:
+  bool isC() const { return universe_.language == Language::C; }
+  bool isDependent() const { return !node_.type || node_.type->kind == Type::Kind::Dependent; }
+
+  /// Whether it matters which object it names, and not only its value.
+  bool isObject() const {
+    const bool isOnlyRead =
+        outer_.is(Flag::Read) && !outer_.is(Flag::Written) && !outer_.is(Flag::AddressTaken);
+    return node_.is(Flag::LValue) && !isDependent() && !(isOnlyRead && (isC() || node_.kind != Kind::Call));
+  }
+
+  bool isDiscarded() const {
+    return (outer_.role == Role::Step) ||
+           (outer_.parent->kind == Kind::ExpressionStatement && !isValueOfBlock(*outer_.parent));
+  }
+
+  /// Whether its value is a temporary that the parent only refers to, or an operand in a template.
+  bool isConsumedByReference() const {
+    const Node& parent = *outer_.parent;
+    if (outer_.role == Role::Base)
+      return parent.role == Role::Callee || parent.kind == Kind::ArrayAccess || isDependent();
+    if (isDependent())
+      return outer_.role == Role::Condition || outer_.role == Role::Argument ||
+             outer_.role == Role::Subscript || outer_.role == Role::Callee || parent.kind == Kind::Unary ||
+             parent.kind == Kind::InitList || (parent.kind == Kind::Binary && parent.text != ",");
+    if (outer_.role != Role::Argument || !parent.symbol || !parent.symbol->type) return false;
+    const std::vector<const Node*> arguments = parent.children(Role::Argument);
+    const std::vector<const Type*>& parameters = parent.symbol->type->parameters;
+    // A member operator's first argument is its object.
+    const bool hasObject =
+        parent.kind == Kind::Call && !parent.child(Role::Callee) && parent.symbol->isMember;
+    const std::size_t index = std::ranges::find(arguments, &outer_) - arguments.begin();
+    if (hasObject && index == 0) return true;
+    return index - hasObject < parameters.size() &&
+           parameters[index - hasObject]->kind == Type::Kind::Reference;
+  }
+
+  bool fitsInLambda() const {
+    return std::ranges::none_of(tokensIn(*node_.tree, node_.range), [](const CodeToken& token) {
+      return token.is({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "co_await", "co_yield",
+                       "__builtin_alloca", "source_location"});
+    });
+  }
+
+  Snippet inLine() const { return laidOutInLine(program_, node_, code_, insertion_.mark); }
+  Snippet inLambda() const {
+    return laidOutInLine(program_, node_, fitForLambda(program_, node_, code_), insertion_.mark);
+  }
+  Snippet effect() const {
+    return isInBody_ ? cforms::statementExpression(inLine()) : cforms::calledLambda(inLambda(), style_);
+  }
+
+  /// A block around the expression would end the life of the literal.
+  cforms::Around afterCompoundLiteral(const std::string& name) const {
+    const Node* block = node_.ancestor(Kind::Block);
+    const Code declaration(node_.type->unqualified->declare(name) + ";");
+    planInside({program_, declaration, insertion_.plan}, *block, Side::Before);
+    return cforms::assignedThen(name, effect());
+  }
+
+  const Insertion& insertion_;
+  Program& program_;
+  const Node& node_;
+  const Node& outer_;
+  const Universe& universe_;
+  const Code code_;
+  cforms::LambdaStyle style_;
+  bool isInFunction_ = false;
+  /// Where statement expressions are allowed.
+  bool isInBody_ = false;
+};
+
+/// The statement that code on that side of `node` can stand beside and still run exactly when it should.
+const Node* equivalentStatement(const Node& node, Side side) {
+  if (soleExpressionOf(node)) return nullptr;
+  const Node* statement = statementMadeOf(node);
+  if (side == Side::After) return statement && !isValueOfBlock(*statement) ? statement : nullptr;
+  const Node& parent = *withParens(node).parent;
+  return statement || parent.kind != Kind::Return ? statement : &parent;
+}
+
+}  // namespace
+
+const Node* soleExpressionOf(const Node& node) {
+  const Node* function = node.enclosingCallable();
+  const Universe& universe = *node.tree->universe;
+  if (!function || !function->is(Flag::Constexpr) || universe.language != Language::Cpp ||
+      universe.standard >= 2014)
+    return nullptr;
+  const Node* body = function->child(Role::Body);
+  const Node* last = body ? lastChildOf(*body) : nullptr;
+  return last && last->kind == Kind::Return ? last->child(Role::Operand) : nullptr;
+}
+
+void planAround(const Insertion& insertion, const Node& expression, Side side) {
+  const auto besideStatement = [&](const Node& statement) {
+    const Code code = fitForConstants(statement, insertion.code);
+    planBeside({insertion.program, code, insertion.plan, insertion.mark}, statement, side);
+  };
+  if (const Node* statement = freeStatementOf(expression); statement && insertion.code.isRemark())
+    return besideStatement(*statement);
+  if (neverRuns(expression)) return;
+  const Node* node = &expression;
+  while (needsItsParent(*node) && withParens(*node).parent->isExpression()) node = withParens(*node).parent;
+  if (const Node* statement = equivalentStatement(*node, side)) return besideStatement(*statement);
+  const Kind holder = withParens(*node).parent->kind;
+  if (needsItsParent(*node) && holder == Kind::Return && side == Side::After && !mayHaveEffects(*node))
+    return planAtExits(insertion, *withParens(*node).parent);
+  const bool isPlainValue = isScalar(node->type) && node->kind != Kind::InitList &&
+                            node->kind != Kind::Construct && node->role != Role::None;
+  if (needsItsParent(*node) && !isPlainValue)
+    refuseAt(insertion.program, *node,
+             "can't insert code around this initializer, which is no expression by itself",
+             "this is the initializer", "insert around one of its operands, or around the declaration");
+
+  const ExpressionWeaver weaver(insertion, *node);
+  if (side == Side::Before && insertion.code.declares() && mayMakeTemporaries(*node))
+    if (const Node* statement = statementStartedBy(*node)) return besideStatement(*statement);
+  cforms::Around around = side == Side::Before ? weaver.before() : weaver.after();
+  addWrap(insertion.plan, node->range, std::move(around.prefix), std::move(around.suffix),
+          side == Side::Before ? layer::beforeExpression : layer::ordinary);
+}
+
+}  // namespace weft
