@@ -46,7 +46,7 @@ Settings readSettings() {
 /// What follows the tuner's name in its entry.
 std::optional<std::string> entryFor(const Description& description, const std::string& force) {
   std::string entries = "," + force + ",";
-  for (const std::string& name : {description.name, description.plainName}) {
+  for (const std::string& name : {description.name, description.plainName, std::string("*")}) {
     size_t at = entries.find("," + name + ":");
     if (at == std::string::npos) continue;
     at += name.size() + 2;

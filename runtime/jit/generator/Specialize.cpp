@@ -10,6 +10,7 @@
 #include "jit/generator/Flatten.h"
 #include "jit/generator/LoopVersions.h"
 #include "jit/generator/SameResults.h"
+#include "jit/generator/Windows.h"
 
 namespace weft::jit {
 using namespace llvm;
@@ -92,6 +93,8 @@ void specialize(Module& module, const std::vector<std::string>& values, Passes& 
   }
 
   Function& entry = fixMemory(unguarded, marks.root(), marks, passes);
+  passes.run(entry, "early-cse,simplifycfg");
+  countWindows(entry, passes);
   Flattener flattener(entry, passes);
   for (int round = 0, changes = 1; changes > 0 && round < maxRounds; ++round) {
     passes.run(entry, propagate);
