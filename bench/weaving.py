@@ -58,7 +58,7 @@ def peak_megabytes(lab: Lab, command: list[Word]) -> float:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise Failure(f"{Path(command[0]).name} failed")
-    return usage.ru_maxrss / 1024
+    return float(usage.ru_maxrss) / 1024
 
 
 def large(lab: Lab) -> None:

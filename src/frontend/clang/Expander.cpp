@@ -44,7 +44,7 @@ public:
   }
 
 private:
-  using InvocationIterator = std::vector<Invocation>::const_iterator;
+  using InvocationIterator = std::vector<MacroInvocation>::const_iterator;
 
   struct Origin {
     Offset offset = 0;
@@ -78,11 +78,11 @@ private:
 
   /// Joins the invocations that begin at one place, as when `A(x)` is `B(x)`, and drops those in directives.
   void orderInvocations() {
-    std::ranges::sort(inclusion_.invocations, {}, &Invocation::written);
-    std::vector<Invocation> ordered;
+    std::ranges::sort(inclusion_.invocations, {}, &MacroInvocation::written);
+    std::vector<MacroInvocation> ordered;
     ordered.reserve(inclusion_.invocations.size());
     auto piece = written_.pieces.begin();
-    for (Invocation& invocation : inclusion_.invocations) {
+    for (MacroInvocation& invocation : inclusion_.invocations) {
       while (piece != written_.pieces.end() && piece->range.end <= invocation.written.begin) ++piece;
       if (piece == written_.pieces.end() || piece->trivia) continue;
       if (ordered.empty() || ordered.back().written.begin != invocation.written.begin) {
@@ -302,7 +302,7 @@ private:
            before != clang::tok::period && before != clang::tok::arrow;
   }
 
-  void writeToken(const Invocation& invocation, Offset index, bool followsArgument, bool isShielded) {
+  void writeToken(const MacroInvocation& invocation, Offset index, bool followsArgument, bool isShielded) {
     const MacroToken& token = inclusion_.tokens[index];
     Spelling spelling = spell(preprocessor_, token, spellingBuffer_);
     if (invocation.isBuiltIn)

@@ -86,13 +86,13 @@ public:
     if (isCompilerFact(name.getIdentifierInfo()->getName()))
       facts_[name.getLocation()] = name.getIdentifierInfo();
 
-    Invocation* invocation = nullptr;
+    MacroInvocation* invocation = nullptr;
     if (range.getEnd().isFileID()) {
       const Offset end = offsetOf(range.getEnd()) + (arguments ? 1 : name.getLength());
       invocation = &current_->invocations.emplace_back(
-          Invocation{.written = {offsetOf(sources_.getExpansionLoc(name.getLocation())), end},
-                     .firstToken = static_cast<std::uint32_t>(current_->tokens.size()),
-                     .isBuiltIn = macro.isBuiltinMacro()});
+          MacroInvocation{.written = {offsetOf(sources_.getExpansionLoc(name.getLocation())), end},
+                          .firstToken = static_cast<std::uint32_t>(current_->tokens.size()),
+                          .isBuiltIn = macro.isBuiltinMacro()});
     }
     if (!arguments) return;
     const Offset user = originOf(name.getLocation());
@@ -138,7 +138,7 @@ private:
   Offset originOf(clang::SourceLocation at) const { return offsetOf(sources_.getFileLoc(at)); }
 
   void logArguments(const clang::MacroInfo& macro, const clang::MacroArgs& arguments, Offset user,
-                    Invocation* invocation) {
+                    MacroInvocation* invocation) {
     const auto [known, isNew] = plainParameters_.try_emplace(&macro);
     if (isNew) known->second = findPlainParameters(macro);
     for (unsigned i = 0; i < macro.getNumParams(); ++i) {

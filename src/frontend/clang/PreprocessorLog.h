@@ -29,7 +29,7 @@ struct MacroToken {
 };
 
 /// A macro invocation that ends in the file's own text, perhaps within another's argument.
-struct Invocation {
+struct MacroInvocation {
   Range written;
   /// How many macro tokens the file had yielded before it.
   std::uint32_t firstToken = 0;
@@ -56,7 +56,7 @@ struct MacroHazard {
 struct Inclusion {
   clang::FileID file;
   std::vector<MacroToken> tokens;
-  std::vector<Invocation> invocations;
+  std::vector<MacroInvocation> invocations;
   std::vector<Tampering> tamperings;
   std::vector<MacroHazard> hazards;
   /// From a directive's # to the end of the directive that ends the skipping.
