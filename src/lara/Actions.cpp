@@ -65,7 +65,7 @@ void Parser::action(size_t begin, const std::string& receiver) {
   } else {
     const Token attribute = word("an attribute");
     expect("=");
-    replaceFrom(keyword.begin, fmt::format("{}def({},", receiver, quoted(attribute.text)));
+    replaceFrom(keyword.begin, fmt::format("{}def({},", receiver, stringLiteral(attribute.text)));
     assignment();
     append(")");
   }
@@ -86,7 +86,7 @@ void Parser::insertAction(const Token& keyword, const std::string& receiver) {
   }
   const Token position = keyword.is("insert") ? advance() : keyword;
   replaceFrom(keyword.begin, fmt::format("{}insert({},", receiver,
-                                         quoted(position.is("around") ? "replace" : position.text)));
+                                         stringLiteral(position.is("around") ? "replace" : position.text)));
   insertedCode();
   append(")");
 }

@@ -66,8 +66,8 @@ void Parser::fields() {
       while (accept("[")) expect("]");
     }
     const bool hasDefault = accept("=");
-    replaceFrom(name.begin,
-                fmt::format(" __aspect.{}({}{}", keyword.text, quoted(name.text), hasDefault ? "," : ""));
+    replaceFrom(name.begin, fmt::format(" __aspect.{}({}{}", keyword.text, stringLiteral(name.text),
+                                        hasDefault ? "," : ""));
     if (hasDefault) {
       aspect_->defaults.push_back(token_.begin);
       assignment();

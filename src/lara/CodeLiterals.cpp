@@ -87,9 +87,9 @@ void Parser::interpolate(const Token& literal, size_t begin, size_t end, const N
   std::string opening = " __weft.code(";
   const auto writeText = [&](size_t textEnd, size_t gapEnd, std::string_view closing) {
     if (isRaw) {
-      rewriter_.replace(
-          rewritten, gapEnd,
-          opening + quoted(withPlainLineEnds(text.substr(begin, textEnd - begin))) + std::string(closing));
+      rewriter_.replace(rewritten, gapEnd,
+                        opening + stringLiteral(withPlainLineEnds(text.substr(begin, textEnd - begin))) +
+                            std::string(closing));
     } else {
       rewriter_.replace(rewritten, begin, opening + literal.text[0]);
       rewriter_.replace(textEnd, gapEnd, literal.text[0] + std::string(closing));

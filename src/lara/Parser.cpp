@@ -28,7 +28,7 @@ Translation translate(const std::string& file, std::string_view source, Dialect 
   return Parser(file, source, dialect).run();
 }
 
-std::string quoted(std::string_view text) {
+std::string stringLiteral(std::string_view text) {
   std::string literal = "\"";
   for (const char byte : text) {
     if (byte == '"' || byte == '\\') literal += '\\';

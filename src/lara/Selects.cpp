@@ -74,7 +74,7 @@ void Parser::select(size_t begin, const std::string& label) {
   std::string from = "null";
   if (token_.isWord() && token_.text.starts_with('$') && !peek().is("=")) {
     const Token start = advance();
-    from = fmt::format("{{name: {}, at: {}}}", quoted(start.text), place(start));
+    from = fmt::format("{{name: {}, at: {}}}", stringLiteral(start.text), place(start));
     chain.expressions.emplace_back(start.begin, start.end());
     if (at("{")) fail(token_, "a variable takes no filter", "test it in a condition");
   } else {
@@ -85,7 +85,7 @@ void Parser::select(size_t begin, const std::string& label) {
 
   const std::string plan = freshVariable("chain");
   aspect_->chains += fmt::format("const {} = __weft.chain({}, {}, [{}]); ", plan,
-                                 quoted(locationOf(keyword).file), from, joined(chain.steps));
+                                 stringLiteral(locationOf(keyword).file), from, joined(chain.steps));
   Names declared = chain.bindings;
   declared.push_back(variable);
   std::string gap = fmt::format("var {} = {}.select(", joined(declared), plan);
@@ -113,8 +113,8 @@ void Parser::step(Chain& chain) {
     expect(")");
     if (at("{") && tests == "null") tests = filter(chain);
   }
-  chain.steps.push_back(fmt::format("{{name: {}, variable: {}, at: {}, filter: {}}}", quoted(name.text),
-                                    quoted(variable), place(name), tests));
+  chain.steps.push_back(fmt::format("{{name: {}, variable: {}, at: {}, filter: {}}}",
+                                    stringLiteral(name.text), stringLiteral(variable), place(name), tests));
   addNew(chain.bindings, {variable});
 }
 
@@ -159,7 +159,7 @@ std::string Parser::filterTest(Chain& chain) {
   }
   chain.expressions.emplace_back(begin, previous_.end());
   return fmt::format("{{attribute: {}, comparison: {}, value: {}, at: {}}}",
-                     namesAttribute ? quoted(first.text) : "null", quoted(comparison),
+                     namesAttribute ? stringLiteral(first.text) : "null", stringLiteral(comparison),
                      chain.expressions.size() - 1, place(first));
 }
 
@@ -260,7 +260,7 @@ void Parser::stepJump() {
   if (!atStatementEnd()) failExpecting("';'");
   accept(";");
   replaceFrom(keyword.begin, fmt::format("{{ {0}.leave({1}, {2}); break {0}; }}", aspect_->cursor,
-                                         quoted(variable), keyword.is("break")));
+                                         stringLiteral(variable), keyword.is("break")));
 }
 
 /// Two loops, because `break` leaves only the iteration of the chain's last step.
@@ -272,7 +272,7 @@ void Parser::writeApplyHeaders() {
         fmt::format("for (const {0} = __weft.apply({1}); {0}.nextGroup();) {0}: while ({0}.next()) {{",
                     cursor, each.source.variable);
     for (const std::string& name : each.source.bindings)
-      header += fmt::format(" {0} = {1}.get({2}, {0});", name, cursor, quoted(name));
+      header += fmt::format(" {0} = {1}.get({2}, {0});", name, cursor, stringLiteral(name));
     if (!each.condition.empty()) header += fmt::format(" if (!{}.call(this)) continue;", each.condition);
     rewriter_.replace(each.begin, each.end, header + " {");
   }

@@ -67,6 +67,6 @@ struct Translation {
 Translation translate(const std::string& file, std::string_view source, Dialect dialect);
 
 /// The bytes as a JavaScript string literal on one line.
-std::string quoted(std::string_view text);
+std::string stringLiteral(std::string_view text);
 
 }  // namespace weft::lara

@@ -75,7 +75,7 @@ std::string Bindings::describeModel() {
 std::string Bindings::describe(const std::vector<model::Member>& members) {
   const auto describeParameter = [](const model::Parameter& parameter) {
     return fmt::format(R"({{"name":"{}","type":{},"optional":{}}})", parameter.name,
-                       lara::quoted(parameter.type), parameter.optional);
+                       lara::stringLiteral(parameter.type), parameter.optional);
   };
   return jsonList(members, [&](const model::Member& member) {
     members_.push_back(&member);

@@ -19,7 +19,7 @@ using ImportForm = lara::Import::Form;
 constexpr size_t deepestImports = 200;
 
 std::string getter(const std::string& name, const std::string& value) {
-  return fmt::format("get {}() {{ return {}; }}, ", lara::quoted(name), value);
+  return fmt::format("get {}() {{ return {}; }}, ", lara::stringLiteral(name), value);
 }
 
 void checkExports(const lara::Import& import, const Module& from) {
@@ -30,7 +30,7 @@ void checkExports(const lara::Import& import, const Module& from) {
     std::string help = didYouMean(each.name, exported);
     if (!from.translation.isModule)
       help = fmt::format("it is no ES module: after 'import {};' its declarations are global",
-                         lara::quoted(import.specifier));
+                         lara::stringLiteral(import.specifier));
     else if (each.name == "default" && std::ranges::count(exported, each.alias) > 0)
       help = fmt::format("write 'import {{{}}}'", each.alias);
     else if (help.empty() && std::ranges::count(exported, "default") > 0)
@@ -54,9 +54,9 @@ struct Linkage {
 
   void addImport(const lara::Import& import, const Module& from, size_t index) {
     const auto bind = [&](const std::string& name, const std::string& alias) {
-      const std::string value = name == lara::wholeModule
-                                    ? fmt::format("__module.imports[{}]", index)
-                                    : fmt::format("__module.imports[{}][{}]", index, lara::quoted(name));
+      const std::string value = name == lara::wholeModule ? fmt::format("__module.imports[{}]", index)
+                                                          : fmt::format("__module.imports[{}][{}]", index,
+                                                                        lara::stringLiteral(name));
       const bool isVariable = std::ranges::count(from.variables, name) > 0;
       if (import.form == ImportForm::Reexport)
         addExport(alias, value, isVariable);
