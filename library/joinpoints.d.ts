@@ -336,6 +336,14 @@ declare class FunctionJp extends Declarator {
   setParamType(index: number, type: Type | string): void;
   /** A call of it that is in no file yet. */
   newCall(...args: (string | Expression | (string | Expression)[])[]): Call;
+  /** Adds a simplified copy of the body for each combination of values, as in `{k: [3, 5]}`, and a test that picks it. Returns the copies. */
+  versions(...values: Record<string, number | boolean | (number | boolean)[]>[]): Scope[];
+  /** Makes parameters or globals constants, as in `{k: 3}`, and simplifies the body. Other values keep the code as written. */
+  bind(values: Record<string, number | boolean>): Scope;
+  /** Turns each `pow` with a small whole exponent into multiplications, and returns how many. May change the last bits. */
+  expandPowers(): number;
+  /** Makes `double` literals in `float` expressions `float`, and returns how many. May change the last bits. */
+  useFloatLiterals(): number;
 }
 
 /** A member function, declared in its class or defined outside it. */
@@ -468,6 +476,12 @@ declare class Statement extends Joinpoint {
   readonly isFirst: boolean;
   /** Whether it is the last. */
   readonly isLast: boolean;
+  /** Moves the statement, or all from it to `last`, into a new function, which it returns. */
+  outline(name: string, last?: Statement): FunctionJp;
+  /** Turns each `pow` with a small whole exponent into multiplications, and returns how many. May change the last bits. */
+  expandPowers(): number;
+  /** Makes `double` literals in `float` expressions `float`, and returns how many. May change the last bits. */
+  useFloatLiterals(): number;
 }
 
 /** A block. */
@@ -556,6 +570,16 @@ declare class Loop extends Statement {
   readonly isOutermost: boolean;
   /** Whether it holds no loop. */
   readonly isInnermost: boolean;
+  /** Runs `factor` iterations in each trip or, with no factor, writes out all of them. */
+  unroll(factor?: number): void;
+  /** Takes the first `count` iterations out of the loop or, if `count` is negative, the last. */
+  peel(count: number): void;
+  /** Makes the loop count from 0 upward in steps of 1. */
+  normalize(): void;
+  /** Returns a twin of the loop that runs in its place where `condition` holds. */
+  version(condition: string): Loop;
+  /** Spreads each floating-point sum or product over `lanes` variables, 8 by default. May change the last bits. */
+  reassociate(lanes?: number): void;
 }
 
 /** An `if` with its branches. */
@@ -685,6 +709,10 @@ declare class Expression extends Joinpoint {
   extract(name?: string): Vardecl;
   /** Computes it in a new variable just before its statement. */
   extractToVariable(name?: string): Vardecl;
+  /** Turns each `pow` with a small whole exponent into multiplications, and returns how many. May change the last bits. */
+  expandPowers(): number;
+  /** Makes `double` literals in `float` expressions `float`, and returns how many. May change the last bits. */
+  useFloatLiterals(): number;
 }
 
 /** A call, or a use of an overloaded operator. */
@@ -742,6 +770,8 @@ declare class Call extends Expression {
   set name(value: any);
   /** Sets the attribute of that name. */
   setName(value: any): void;
+  /** Puts the body of the called function in the call's place. */
+  inline(): void;
 }
 
 /** A call of a member function. */

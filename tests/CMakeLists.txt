@@ -28,6 +28,7 @@ add_subdirectory(fuzz)
 weft_unit_test(text weft_text)
 weft_unit_test(tune weft_runtime_objects)
 weft_unit_test(frontend weft_test_support)
+weft_unit_test(program weft_test_support)
 
 # Each folder of commands/ is a lit suite of whole commands.
 find_file(LIT lit.py PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit NO_DEFAULT_PATH REQUIRED)

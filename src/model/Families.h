@@ -19,6 +19,9 @@ void addLines(Table& table);
 void addOmp(Table& table);
 void addFactories(Table& table);
 void addLoopAttributes(Table& table);
+void addOrderedLoopRecipes(Table& table);
+void addFunctionRecipes(Table& table);
+void addNumericRecipes(Table& table);
 void addLibrarySupport(Table& table);
 
 }  // namespace weft::model

@@ -23,6 +23,9 @@ const Table& theTable() {
     addOmp(table);
     addFactories(table);
     addLoopAttributes(table);
+    addOrderedLoopRecipes(table);
+    addFunctionRecipes(table);
+    addNumericRecipes(table);
     addLibrarySupport(table);
     return true;
   }();

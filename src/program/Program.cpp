@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "base/Installation.h"
@@ -224,6 +225,7 @@ void Program::queue(SourceFile& file, const EditPlan& plan, CauseId cause) {
 void Program::apply(const Tree& tree, const EditPlan& plan) {
   if (plan.edits().empty()) return;
   SourceFile& file = fileOf(tree);
+  if (isTryingOut()) return check(tree, plan);
   for (const Edit& edit : plan.edits()) {
     const auto isDisturbed = [&](const Revision::Deferred& deferred) {
       return deferred.range.overlaps(edit.anchor) &&
@@ -235,17 +237,39 @@ void Program::apply(const Tree& tree, const EditPlan& plan) {
 }
 
 void Program::applyAll(const std::vector<std::pair<const Tree*, EditPlan>>& plans) {
-  for (const auto& [tree, plan] : plans) {
-    try {
-      fileOf(*tree).revision_->queue().check(plan);
-    } catch (const EditRejected& rejected) {
-      throw refusalOf(*tree, rejected);
-    }
-  }
+  for (const auto& [tree, plan] : plans) check(*tree, plan);
   for (const auto& [tree, plan] : plans) apply(*tree, plan);
 }
 
+void Program::check(const Tree& tree, const EditPlan& plan) const {
+  try {
+    fileOf(tree).revision_->queue().check(plan);
+  } catch (const EditRejected& rejected) {
+    throw refusalOf(tree, rejected);
+  }
+}
+
+void Program::tryOut(const std::function<void()>& action) {
+  const auto undo = [this,
+                     before = std::tuple(parts_->isTryingOut, parts_->givenNames, parts_->nameNumbers,
+                                         compileFlags_, linkFlags_, needsRuntime_, parts_->finishSteps)] {
+    std::tie(parts_->isTryingOut, parts_->givenNames, parts_->nameNumbers, compileFlags_, linkFlags_,
+             needsRuntime_, parts_->finishSteps) = before;
+  };
+  parts_->isTryingOut = true;
+  try {
+    action();
+  } catch (...) {
+    undo();
+    throw;
+  }
+  undo();
+}
+
+bool Program::isTryingOut() const { return parts_->isTryingOut; }
+
 void Program::defer(const Tree& tree, Range range, std::shared_ptr<DeferredEdit> edit) {
+  if (isTryingOut()) return;
   SourceFile& file = fileOf(tree);
   std::vector<Revision::Deferred>& all = file.revision_->deferred;
   // Deferring an edit again moves its bounds.
@@ -269,6 +293,7 @@ std::shared_ptr<DeferredEdit> Program::deferredAt(const Handle& handle) {
 }
 
 void Program::promise(const Handle& reserved, const DeferredEdit& edit) {
+  if (isTryingOut()) return;
   for (Revision::Deferred& deferred : reserved.file().revision_->deferred)
     if (deferred.edit.get() == &edit) return deferred.promised.push_back(reserved.state().mark);
   throw std::logic_error("a handle was promised by an edit that is not deferred");

@@ -110,6 +110,9 @@ public:
   void apply(const Tree& tree, const EditPlan& plan);
   /// The same for several files: if one's plan is refused, none is queued.
   void applyAll(const std::vector<std::pair<const Tree*, EditPlan>>& plans);
+  /// Runs `action` to see whether it throws: its plans are checked and dropped, and it gets no name for good.
+  void tryOut(const std::function<void()>& action);
+  bool isTryingOut() const;
   /// Holds back the edits to `range` until its text is read, edited by others, or parsed.
   void defer(const Tree& tree, Range range, std::shared_ptr<DeferredEdit> edit);
   /// The deferred edit whose range holds `handle`'s node, or whose `marks` hold its mark; null if none.
@@ -150,6 +153,7 @@ private:
 
   std::optional<CauseId> removerOf(const Handle& handle);
   CauseId currentCause();
+  void check(const Tree& tree, const EditPlan& plan) const;
   void queue(SourceFile& file, const EditPlan& plan, CauseId cause);
   Refusal refusalOf(const Tree& tree, const EditRejected& rejected) const;
   void printDeferred(SourceFile& file, std::optional<Range> touching);

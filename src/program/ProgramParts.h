@@ -52,6 +52,7 @@ struct Program::Parts {
   CauseId currentCause = 0;
   CauseId lastEditCause = 0;
   Mark lastMark = 0;
+  bool isTryingOut = false;
   std::unordered_set<std::string> givenNames;
   /// The last number that was put after each wanted name.
   std::unordered_map<std::string, unsigned> nameNumbers;

@@ -82,7 +82,7 @@ std::string Bindings::describe(const std::vector<model::Member>& members) {
     return fmt::format(
         R"({{"name":"{}","index":{},"kind":"{}","isList":{},"inLibrary":{},"writable":{},"aliases":{},"parameters":{}}})",
         member.name, members_.size() - 1, kindName(member.kind), member.type.ends_with("[]"), !member.run,
-        static_cast<bool>(member.set), jsonList(member.aliases, lara::quoted),
+        static_cast<bool>(member.set), jsonList(member.aliases, lara::stringLiteral),
         jsonList(member.parameters, describeParameter));
   });
 }

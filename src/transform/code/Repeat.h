@@ -1,0 +1,26 @@
+#pragma once
+
+#include "program/Program.h"
+
+/// For recipes that write some statements a second time.
+namespace weft {
+
+/// Throws Obstacle if a copy of `code` would not act as `code` does: it has a static variable or is jumped
+/// into.
+void checkRepeatable(const Node& code);
+
+/// Throws Obstacle if the code depends on whose stack frame it runs in: alloca, setjmp, va_start.
+void checkOwnsNoFrame(std::span<const Node> code);
+
+/// Gives each label in `code` a new name, so that a copy can share a function with the original.
+void planNewLabels(Program& program, EditPlan& changes, const Node& code);
+
+/// A copy of `range`, which begins at indentation `from`, for a place with indentation `to`.
+Snippet indentedCopy(Program& program, const Tree& tree, Range range, const std::string& to,
+                     EditPlan changes = {});
+
+/// The text of an expression, in parentheses unless it needs none as an operand.
+Snippet operandCopy(Program& program, const Node& expression, const EditPlan& changes = {});
+bool needsNoParentheses(const Node& expression);
+
+}  // namespace weft

@@ -1,0 +1,108 @@
+#include "transform/loops/Normalize.h"
+
+#include <fmt/core.h>
+
+#include "transform/code/Layout.h"
+#include "transform/code/Repeat.h"
+#include "transform/loops/Iterations.h"
+
+namespace weft {
+namespace {
+
+bool includesBound(const CountedLoop& counted) {
+  return counted.comparison == "<=" || counted.comparison == ">=";
+}
+
+/// A condition under which the counter reaches its bound without wrapping around; nothing if it always does.
+Snippet noWrapGuard(Program& program, const CountedLoop& counted) {
+  const Type &counter = *counted.counter->type, &compared = *counted.bound->converted;
+  const bool isSameWidth = counter.size == compared.size;
+  if (counted.tripCount || (counter.isSigned && counter.size >= sizeof(int) && compared.isSigned)) return {};
+  if (counted.comparison == "!=") {
+    if (std::abs(counted.step) == 1 && isSameWidth) return {};
+    throw Obstacle("its counter may pass the bound of '!='", {{counted.bound, "this is the bound"}});
+  }
+  // How far past the bound the counter's last value may lie.
+  const WideInt overshoot = std::abs(counted.step) - !includesBound(counted);
+  if (overshoot == 0 && (isSameWidth || (counted.step < 0 && !compared.isSigned))) return {};
+  const Type& limits = isSameWidth || (counter.isSigned && !compared.isSigned) ? compared : counter;
+  const WideInt limit = counted.step > 0 ? highestOf(limits) - overshoot : lowestOf(limits) + overshoot;
+  return operandCopy(program, *counted.bound) + (counted.step > 0 ? " <= " : " >= ") +
+         literalOf(*counted.loop->tree, compared, limit);
+}
+
+EditPlan planNormalize(Program& program, Iterations& iterations, const Node& loop) {
+  const CountedLoop& counted = *iterations.counted();
+  const Node& step = *loop.child(Role::Step);
+  if (!incrementOf(step))
+    throw Obstacle("its step does more than advance the counter", {{&step, "this is the step"}});
+  if (counted.comparison == "!=" && std::abs(counted.step) > 1 && !counted.tripCount)
+    throw Obstacle("its counter may pass the bound of '!='", {{counted.bound, "this is the bound"}});
+  const std::string& name = counted.counter->name;
+  const std::string first = program.freshName(name + "_first"), trips = program.freshName(name + "_trips"),
+                    trip = program.freshName(name + "_trip");
+  // Signed where that is wide enough, since analysis and compilers both do better with it.
+  const bool isNarrow = counted.bound->converted->size <= sizeof(int);
+  const std::string type = fmt::format("{}long{}", isNarrow ? "" : "unsigned ",
+                                       loop.tree->universe->standard < 1999 ? "" : " long");
+  const std::int64_t stride = std::abs(counted.step);
+  const auto valueAt = [&](const std::string& count) {
+    return castTo(*counted.counter->type,
+                  fmt::format("({} {} {}{})", first, counted.step > 0 ? '+' : '-',
+                              stride == 1 ? "" : fmt::format("{} * ", stride), count));
+  };
+  Snippet count = "(" + type + ")(" + iterations.distance() + ")";
+  if (stride > 1)
+    count = (includesBound(counted) ? count : "(" + count + " - 1)") + fmt::format(" / {} + 1", stride);
+  else if (includesBound(counted))
+    count += " + 1";
+
+  const Snippet guard = noWrapGuard(program, counted);
+  const Snippet runs = guard.empty() ? iterations.condition() : guard + " && " + iterations.condition();
+  Snippet before = iterations.init().empty() ? Snippet() : iterations.line(1) + iterations.init();
+  before += fmt::format("{0}const {1} {2} = {3};{0}const {1} {4} = ", iterations.line(1), type, first, name,
+                        trips) +
+            runs + " ? " + count + " : 0;";
+  const bool declaresInHeader = loop.tree->universe->standard >= 1999;
+  if (!declaresInHeader) before += fmt::format("{}{} {};", iterations.line(1), type, trip);
+
+  EditPlan plan;
+  const Node* init = loop.child(Role::Init);
+  const Node& condition = *loop.child(Role::Condition);
+  const std::string start = fmt::format("{}{} = 0;", declaresInHeader ? type + " " : "", trip);
+  const auto semicolon = static_cast<Offset>(loop.tree->expanded->text.rfind(';', condition.range.begin));
+  plan.replace(init ? init->range : Range{semicolon, semicolon + 1}, start);
+  plan.replace(condition.range, trip + " < " + trips).replace(step.range, trip + "++");
+
+  Snippet after;
+  if (!counted.declaresCounter && !iterations.isCounterPrivate())
+    after = iterations.line(1) + name + " = " + valueAt(trips) + ";";
+  if (!guard.empty())
+    after += Snippet::hidden(iterations.line(1) + "if (" + trips + " == 0)" + iterations.line(2) + "while (" +
+                             iterations.condition() + ") {" + iterations.bodyAndStep(3) + iterations.line(2) +
+                             "}");
+  iterations.planJumps(plan, after.empty(), true);
+  if (iterations.takesValues())
+    iterations.planCounter(plan, *counted.body, valueAt(trip));
+  else
+    addWrap(plan, wholeExtentOf(*counted.body),
+            fmt::format("{{ {} = {};{}", name, valueAt(trip), iterations.line(2)), " }", layer::closest);
+  iterations.planAround(plan, before, after);
+  return plan;
+}
+
+}  // namespace
+
+void normalize(Program& program, const Node& loop) {
+  try {
+    Iterations iterations(program, loop);
+    const CountedLoop* counted = iterations.counted();
+    if (!counted) throw Obstacle(iterations.whyNotCounted());
+    if (counted->step == 1 && counted->comparison == "<" && iterations.firstValue() == 0) return;
+    program.apply(*loop.tree, planNormalize(program, iterations, loop));
+  } catch (const Obstacle& obstacle) {
+    refuse(program, "normalize " + describeLoop(loop), obstacle);
+  }
+}
+
+}  // namespace weft
