@@ -2,7 +2,7 @@
 PRESET ?= release
 BUILD := build$(if $(filter-out release,$(PRESET)),/$(PRESET))
 
-.PHONY: all demo test bench lint reference format clean
+.PHONY: all demo test bench package lint reference format clean
 
 all:
 	@tools/install-packages build
@@ -27,6 +27,10 @@ test: all
 	@tools/install-packages test
 	cmake --build $(BUILD) --target tests
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc)
+
+package: all
+	@tools/install-packages package
+	cmake --build $(BUILD) --target package
 
 lint:
 	@tools/install-packages build lint

@@ -10,7 +10,7 @@
 
 #include "base/Diagnostic.h"
 #include "base/Spelling.h"
-#include "driver/CompilerArguments.h"
+#include "driver/Project.h"
 
 namespace weft {
 namespace {
@@ -37,6 +37,11 @@ const CommandOption* optionNamedBy(const Command& command, const std::string& wo
   return nullptr;
 }
 
+/// True too if the strategy was forgotten, so that the compiler's flags aren't taken for weft's.
+bool namesCompiler(const std::vector<std::string>& operands) {
+  return operands.size() > 1 || (!operands.empty() && !isStrategyFile(operands.front()));
+}
+
 /// Puts operands and program arguments in `invocation`, and returns the words that are weft's own options.
 std::vector<std::string> separateOperands(const Command& command, std::vector<std::string> words,
                                           Invocation& invocation) {
@@ -55,7 +60,7 @@ std::vector<std::string> separateOperands(const Command& command, std::vector<st
   for (size_t at = 0; at < words.size(); ++at) {
     const std::string& word = words[at];
     const bool isLast = at + 1 == words.size();
-    if (command.operands == Command::Operands::Launcher && invocation.operands.size() >= 2) {
+    if (command.operands == Command::Operands::Launcher && namesCompiler(invocation.operands)) {
       invocation.operands.push_back(word);
     } else if (asksForHelp(word)) {
       return {word};
@@ -99,7 +104,7 @@ std::optional<Invocation> parseInvocation(const Command& command, std::vector<st
 
   CLI::App app(command.summary + ".");
   app.formatter(std::make_shared<HelpFormatter>(command));
-  app.footer(command.details.empty() ? "" : "\n" + command.details);
+  app.footer(command.details);
   app.set_help_flag("-h,--help", "Show this help");
   for (const CommandOption& option : command.options) {
     if (option.value.empty())

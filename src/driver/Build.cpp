@@ -44,11 +44,11 @@ private:
   void addNewSources() {
     for (const SourceFile* file : weaving_.program().files()) {
       if (!file->isNew() || file->isHeader()) continue;
-      BuildUnit unit{.command = file->command(),
-                     .compiler = compilerFromEnvironment(file->command().language).compiler};
+      BuildUnit unit{.command = file->command()};
+      unit.command.compiler = compilerFromEnvironment(unit.command.language).compiler;
       for (const BuildUnit& other : project_.units)
         if (other.kind == unit.kind && other.command.language == unit.command.language)
-          unit.compiler = other.compiler;
+          unit.command.compiler = other.command.compiler;
       units_.push_back(std::move(unit));
     }
   }
@@ -71,7 +71,7 @@ private:
 
   void compile(const BuildUnit& unit, const std::string& object) {
     if (unit.kind == BuildUnit::Kind::Object) return;
-    Process process{.arguments = unit.compiler};
+    Process process{.arguments = unit.command.compiler};
     // Left alone where it is the current folder, which the compiler then names as the user's shell does.
     if (!isSameFile(unit.command.directory, ".")) process.directory = unit.command.directory;
     const bool isWoven = unit.kind == BuildUnit::Kind::Woven;
@@ -80,7 +80,8 @@ private:
     if (!unit.forcedLanguage.empty()) append(process.arguments, {"-x", unit.forcedLanguage});
     append(process.arguments, {"-c", unit.command.file, "-o", object});
     if (!(isWoven ? overlay_.compile(process, {}) : runProcess(process)).succeeded())
-      throw Error(fmt::format("'{}' failed to compile '{}'", unit.compiler.back(), unit.command.file));
+      throw Error(
+          fmt::format("'{}' failed to compile '{}'", unit.command.compiler.back(), unit.command.file));
   }
 
   void link() {

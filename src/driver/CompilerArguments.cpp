@@ -68,11 +68,12 @@ CompilerArgument inputArgument(const std::string& file, const std::string& force
 
 /// How many words name the compiler and the launchers before it.
 size_t compilerWordCount(const std::vector<std::string>& words) {
-  size_t count = 1;
-  while (count < words.size() && !words[count].starts_with('-') &&
-         isListed(stemOf(words[count - 1]), "ccache sccache distcc icecc env nice time zig"))
-    ++count;
-  return std::min(count, words.size());
+  const auto isArgument = [](const std::string& word) {
+    return isListed(word, "-* @*") || inputArgument(word, "", false).role != ArgumentRole::LinkInput ||
+           isListed(extensionOf(word), ".o .obj .os .lo .bc .a .so") ||
+           word.find(".so.") != std::string::npos;
+  };
+  return words.empty() ? 0 : std::find_if(words.begin() + 1, words.end(), isArgument) - words.begin();
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "base/Files.h"
 #include "base/Installation.h"
 #include "driver/Paths.h"
+#include "driver/PrecompiledHeaders.h"
 #include "overlay/Protocol.h"
 
 namespace weft {
@@ -17,13 +18,6 @@ namespace {
 void prependToList(Process& process, const char* variable, const std::string& entry) {
   const char* list = std::getenv(variable);
   process.environment[variable] = list && *list ? entry + ':' + list : entry;
-}
-
-/// A precompiled header holds the text as it was before weaving. CMake names the header itself as well.
-void dropPrecompiledHeader(std::vector<std::string>& words) {
-  const std::vector<std::string> flag{"-Xclang", "-include-pch", "-Xclang"};
-  if (const auto found = std::ranges::search(words, flag); !found.empty() && found.end() != words.end())
-    words.erase(found.begin(), found.end() + 1);
 }
 
 }  // namespace

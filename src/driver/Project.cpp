@@ -9,6 +9,7 @@
 #include "base/Diagnostic.h"
 #include "driver/CompilationDatabase.h"
 #include "driver/Paths.h"
+#include "driver/PrecompiledHeaders.h"
 
 namespace weft {
 namespace {
@@ -25,7 +26,7 @@ std::optional<Language> wovenLanguage(const BuildUnit& unit) {
 void useCompilerFromEnvironment(BuildUnit& unit) {
   const CompilerCall call = compilerFromEnvironment(unit.command.language);
   const std::vector<std::string> flags = call.arguments.compileFlags(wovenLanguage(unit));
-  unit.compiler = call.compiler;
+  unit.command.compiler = call.compiler;
   unit.command.flags.insert(unit.command.flags.begin(), flags.begin(), flags.end());
 }
 
@@ -94,7 +95,7 @@ void chooseLinker(Project& project) {
   for (const BuildUnit& unit : project.units)
     if (wovenLanguage(unit) && (!leading || unit.command.language == Language::Cpp)) leading = &unit;
   if (!leading) throw UsageError("there is no C or C++ source to read");
-  project.linker = leading->compiler;
+  project.linker = leading->command.compiler;
   append(project.linker, compilerFromEnvironment(leading->command.language)
                              .arguments.wordsOf({ArgumentRole::Flag, ArgumentRole::LinkFlag}));
 }
@@ -111,7 +112,7 @@ void refuseSourceNamedTwice(const Project& project) {
 std::vector<CompileCommand> Project::wovenCommands() const {
   std::vector<CompileCommand> commands;
   for (const BuildUnit& unit : units)
-    if (unit.kind == BuildUnit::Kind::Woven) commands.emplace_back(unit.command).compiler = unit.compiler;
+    if (unit.kind == BuildUnit::Kind::Woven) commands.push_back(unit.command);
   return commands;
 }
 
@@ -143,10 +144,13 @@ Project loadProject(const std::vector<std::string>& words, const std::string& da
 BuildUnit unitFor(const CompilerArgument& source, const CompilerCall& call, const std::string& directory) {
   BuildUnit unit{
       .kind = source.role == ArgumentRole::Source ? BuildUnit::Kind::Woven : BuildUnit::Kind::Plain,
-      .command = {.file = source.word(), .directory = directory, .language = source.language},
-      .compiler = call.compiler,
+      .command = {.file = source.word(),
+                  .directory = directory,
+                  .language = source.language,
+                  .compiler = call.compiler},
       .forcedLanguage = source.forcedLanguage};
   unit.command.flags = call.arguments.compileFlags(wovenLanguage(unit));
+  unwrapPrecompiledHeader(unit.command.flags, directory);
   return unit;
 }
 

@@ -21,8 +21,6 @@ struct BuildUnit {
 
   Kind kind = Kind::Woven;
   CompileCommand command;
-  /// The program, and any launchers before it.
-  std::vector<std::string> compiler;
   /// The value of -x, if the file's name doesn't tell its language.
   std::string forcedLanguage;
 };
