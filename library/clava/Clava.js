@@ -5,19 +5,6 @@ import Path from "../lara/util/Path.js";
 
 let snapshots = 0;
 
-/** @returns {FileJp[]} */
-function files() {
-  return host.root().files;
-}
-
-/** The deepest folder that holds all the files. */
-function baseFolder() {
-  let base = new Path(files()[0].filepath).getAbsoluteFile().getParentFile();
-  const holdsAll = () => files().every((file) => Io.getRelativePath(file.filepath, base ?? "/") !== undefined);
-  while (base && !holdsAll()) base = base.getParentFile();
-  return base ?? new Path("/");
-}
-
 /** The program as a whole. */
 export default class Clava {
   static getProgram() {
@@ -40,7 +27,7 @@ export default class Clava {
   }
 
   static getBaseFolder() {
-    return baseFolder();
+    return new Path(host.root().baseFolder);
   }
 
   /** The folder that `-o` names, or else the current one. */
@@ -55,12 +42,12 @@ export default class Clava {
 
   /** Writes every file, as it is now, below `folder`. @param {string | Path} folder */
   static writeCode(folder) {
-    const base = baseFolder();
-    const sources = new Set(files().map((file) => Io.getAbsolutePath(file.filepath)));
-    const targets = files().map((file) => Io.getPath(folder, Io.getRelativePath(file.filepath, base)));
+    const { files } = host.root();
+    const sources = new Set(files.map((file) => file.filepath));
+    const targets = files.map((file) => Io.getPath(folder, file.relativeFilepath));
     const overwritten = targets.find((target) => sources.has(target.getAbsolutePath()));
     if (overwritten) throw new Refusal(`can't write the code over the source '${overwritten}'`, { help: "name another folder" });
-    files().forEach((file, index) => Io.writeFile(targets[index], file.code));
+    files.forEach((file, index) => Io.writeFile(targets[index], file.code));
     return Io.getPath(folder);
   }
 

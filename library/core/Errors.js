@@ -45,7 +45,9 @@ export function warn(message, advice = {}) {
 
 /** @param {string} typed @param {Iterable<string>} known @returns {string} A question, or nothing. */
 export function didYouMean(typed, known) {
-  return native.didYouMean(typed, [...known]);
+  // The first of equally near names wins, and a first letter is seldom mistyped.
+  const names = [...known].sort((a, b) => Number(b[0] === typed[0]) - Number(a[0] === typed[0]));
+  return native.didYouMean(typed, names);
 }
 
 /** "a loop", "an if". @param {string} noun */
@@ -108,7 +110,10 @@ function textOfThrown(value) {
 /** What a strategy threw and nobody caught. @param {unknown} value @returns {Diagnostic & {isUsage?: boolean}} */
 export function describeFailure(value) {
   const origin = value instanceof Error ? value : lastThrow?.value === value ? lastThrow?.origin : undefined;
-  const [here, ...callers] = native.userFrames(origin?.stack ?? "", shownFrames);
+  let stack = origin?.stack ?? "";
+  // The engine points just past an unknown name, where the dot of its member may stand.
+  if (value instanceof ReferenceError) stack = stack.replace(/\d+$/m, (column) => String(Number(column) - 1));
+  const [here, ...callers] = native.userFrames(stack, shownFrames);
   const trail = callers.map((location) => ({ location, message: "called from here" }));
   if (value instanceof StrategyError) {
     const { message, help, notes, location } = value;

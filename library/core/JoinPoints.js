@@ -117,7 +117,9 @@ function marshal(value, member, wantsNumber, depth = 0) {
   if (typeof value === "function" && typesByClass.has(value)) return typeOfChoice(value).name;
   if (typeof value === "function" || typeof value === "symbol" || depth > deepestArgument) {
     const what = depth > deepestArgument ? "an object that holds itself" : withArticle(typeof value);
-    throw new StrategyError(`'${member.name}' can't take ${what}`);
+    throw new StrategyError(`'${member.name}' can't take ${what}`, {
+      help: typeof value === "function" ? "is a () missing after its name?" : "",
+    });
   }
   if (typeof value !== "object" || value === null) return value;
   if (isJoinPoint(value)) return { point: idOf(value) };
@@ -246,7 +248,7 @@ native.classes = classes;
 /** @param {unknown} choice A type's name or class, or a join point. */
 export function typeOfChoice(choice) {
   if (isJoinPoint(choice)) return typeOf(choice);
-  return typesByClass.get(choice) ?? typeNamed(typeof choice === "function" ? choice.name : String(choice));
+  return typesByClass.get(choice) ?? typeNamed(String(Object(choice).name ?? choice));
 }
 
 /** By number. @type {any[]} */

@@ -81,6 +81,30 @@ Object.assign(globalThis, classes, output, {
   isArray: Array.isArray,
 });
 
+/** In Clava an import also brings all that it imports, so its scripts use these without asking. */
+const loadedOnUse = {
+  Query: "weaver/Query",
+  Weaver: "weaver/Weaver",
+  Clava: "clava/Clava",
+  ClavaJoinPoints: "clava/ClavaJoinPoints",
+  AstFactory: "clava/ClavaJoinPoints",
+  Io: "lara/Io",
+  Strings: "lara/Strings",
+  Check: "lara/Check",
+  Platforms: "lara/Platforms",
+  IdGenerator: "lara/util/IdGenerator",
+  StringSet: "lara/util/StringSet",
+  Logger: "lara/code/Logger",
+};
+for (const [name, module] of Object.entries(loadedOnUse)) {
+  const set = (/** @type {unknown} */ value) => Object.defineProperty(globalThis, name, { value, writable: true });
+  Object.defineProperty(globalThis, name, {
+    configurable: true,
+    get: () => Reflect.get(set(native.loadLibrary(`${module}.js`).default), name),
+    set,
+  });
+}
+
 /** A value of `--arg`: a number, boolean, array, object or quoted string if it is one in JSON, or else the text. @param {string} text */
 function argumentValue(text) {
   try {

@@ -55,7 +55,7 @@ export class JoinPointType {
     const elsewhere = owners.length > 0 ? `it belongs to: ${owners.map((type) => type.name).join(", ")}` : "";
     return {
       message: `${withArticle(this.name)} has no ${noun} '${name}'`,
-      help: near || elsewhere || "docs/join-points.md lists what each join point has",
+      help: elsewhere || near || "docs/join-points.md lists what each join point has",
       belongsToOthers: owners.length > 0,
     };
   }

@@ -41,6 +41,8 @@ Location SourceMap::originOf(size_t offset) const {
   const Stretch& stretch = next[-1];
   size_t begin =
       std::min(stretch.source + (stretch.isCopy ? offset - stretch.translated : 0), source_.size());
+  // The engine blames a member's dot.
+  if (begin + 1 < source_.size() && source_[begin] == '.') ++begin;
   size_t end = begin;
   while (begin > 0 && isWordByte(source_[begin - 1])) --begin;
   while (end < source_.size() && isWordByte(source_[end])) ++end;

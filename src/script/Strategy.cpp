@@ -18,6 +18,8 @@ StrategyCounts countsFrom(Js counts) {
 void pointIntoChain(Diagnostic& diagnostic, const std::string& chain) {
   const Location place = std::exchange(diagnostic.location, {});
   diagnostic.notes.clear();
+  if (place.line > 2 && chain.find('\n') == std::string::npos)
+    diagnostic = {.message = "this chain is incomplete"};
   const size_t before = place.line == 2 && place.column > 0 ? place.column - 1 : chain.size();
   diagnostic.message += '\n' + chain + '\n' + std::string(before, ' ') + '^';
   if (place.line == 2 && place.length > 1) diagnostic.message += std::string(place.length - 1, '~');
