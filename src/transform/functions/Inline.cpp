@@ -80,6 +80,7 @@ private:
     if (!value || !isScalar(&resultType_) || !effectsOf(program_, *value).changesNothing()) return nullptr;
     for (size_t index = 0; index < parameters_.size(); ++index)
       if (!isScalar(parameters_[index]->symbol->type) ||
+          std::ranges::count(arguments_[index]->subtree(), Kind::Call, &Node::kind) > 0 ||
           !effectsOf(program_, *arguments_[index]).changesNothing())
         return nullptr;
     const bool onlyReads = std::ranges::all_of(value->subtree(), [&](const Node& node) {
@@ -154,9 +155,8 @@ private:
           declaration += after.substr(copied, token.range.begin - copied) + found->second;
           copied = token.range.end;
         }
-      const Snippet value = argument.text == "," ? operandCopy(program_, argument)
-                                                 : program_.copyOf(*call_.tree, argument.range);
-      text += inner_ + declaration + after.substr(copied) + " = " + value + ";";
+
+      text += inner_ + declaration + after.substr(copied) + " = " + Snippet::moved(argument.range) + ";";
       if (!mentions(body_, parameter)) unused_ += " (void)" + name + ";";
     }
     return text + unused_;

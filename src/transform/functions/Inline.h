@@ -14,7 +14,7 @@ namespace weft {
 ///
 /// Refuses a function with a static variable, variable arguments, a template, a method of another object,
 /// class objects by value, a name that means something else at the call, and arguments whose order matters.
-/// Handles into the call are gone.
+/// The call's handle is gone; those of the calls in its arguments survive.
 void inlineCall(Program& program, const Node& call);
 
 }  // namespace weft

@@ -86,11 +86,11 @@ public:
     const std::string call = fmt::format("{}({})", sibling_.callee(), joinedWith(arguments_, ", "));
     std::string text;
     for (const std::string& declaration : callerDeclarations_) text += declaration + callerLine_;
-    if (jumps_.empty()) return text + call + ";";
+    if (jumps_.empty()) return text + call + ";" + afterCall_;
     const std::string line = callerLine_ + indentationStep(program_, region_.first);
     const std::string way = program_.freshName("way_out");
     text += "{" + (result_.empty() ? "" : line + resultType().unqualified->declare(result_) + ";");
-    text += fmt::format("{}const int {} = {};", line, way, call);
+    text += fmt::format("{}const int {} = {};{}", line, way, call, afterCall_);
     for (size_t index = 0; index < jumps_.size(); ++index)
       text += fmt::format("{}if ({} == {}) {}", line, way, index + 1, jumps_[index]);
     return text + callerLine_ + "}";
@@ -129,12 +129,21 @@ private:
           if (use.symbol == &capture.variable()) changes_.replace(use.range, "(*" + name + ")");
         return pass(declareIndirect(type, '*', name), "&" + name);
       case Capture::Mode::Constant:
+        keepInUse(capture);
         prologue_ += fmt::format(
             "{}{} = {};", inner_, type.declare(name),
             literalOf(tree_, type, convertedTo(type, *capture.declaration->child(Role::Init)->constant)));
         return;
       case Capture::Mode::Copied: return addCopied(capture);
     }
+  }
+
+  /// Spares the user a warning about a variable that only the statements read.
+  void keepInUse(const Capture& capture) {
+    const bool isReadElsewhere = std::ranges::any_of(region_.function.descendants(), [&](const Node& use) {
+      return use.symbol == &capture.variable() && use.is(Flag::Read) && !region_.contains(use);
+    });
+    if (!isReadElsewhere) afterCall_ += " (void)sizeof " + capture.variable().name + ";";
   }
 
   void addCopied(const Capture& capture) {
@@ -144,6 +153,7 @@ private:
     if (!capture.copiesOut && capture.copiesIn) return pass(type.declare(name), name);
     if (!capture.copiesOut) {
       prologue_ += inner_ + type.declare(name) + ";";
+      keepInUse(capture);
       return;
     }
     const std::string address = program_.freshName(name + "_at");
@@ -221,7 +231,7 @@ private:
   std::string outer_, inner_, callerLine_;
   std::vector<std::string> parameters_, arguments_, callerDeclarations_, copiesBack_, ownCopiesBack_;
   std::vector<const Symbol*> copiedBack_;
-  std::string prologue_;
+  std::string prologue_, afterCall_;
   EditPlan changes_;
   /// What the caller does for each number that comes back, from 1.
   std::vector<std::string> jumps_;
@@ -238,7 +248,7 @@ Handle outline(Program& program, const Node& first, const Node& last, const std:
     Outliner outliner(program, region, name);
     EditPlan plan;
     const Handle function = outliner.planFunction(plan, {});
-    const bool isBody = first.parent == &region.function;
+    const bool isBody = first.parent->kind != Kind::Block;
     plan.replace(region.range, isBody ? "{ " + outliner.call() + " }" : outliner.call());
     outliner.sibling().commit(plan);
     return function;

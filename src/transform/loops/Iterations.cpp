@@ -92,8 +92,8 @@ void Iterations::analyse() {
     return;
   }
   const bool leavesEarly = jumpsOutOf(body_).size() > continues_.size();
-  takesValues_ = incrementOf(*loop_.child(Role::Step)) && onlyReads(body_, *counted_->counter) &&
-                 !hasPragmaNaming(body_, *counted_->counter) && (!leavesEarly || isCounterPrivate());
+  takesValues_ = onlyReads(body_, *counted_->counter) && !hasPragmaNaming(body_, *counted_->counter) &&
+                 (!leavesEarly || isCounterPrivate());
 }
 
 bool Iterations::isCounterPrivate() const {

@@ -30,7 +30,7 @@ public:
   /// Null if the loop is not counted; `whyNotCounted` then says why.
   const CountedLoop* counted() const { return counted_ ? &*counted_ : nullptr; }
   const Obstacle& whyNotCounted() const { return *whyNotCounted_; }
-  /// The body only reads the counter and ends normally or by `continue`, and the step does nothing else.
+  /// The body only reads the counter and ends normally or by `continue`.
   bool takesValues() const { return takesValues_; }
   /// Nothing reads the counter once the loop has ended.
   bool isCounterPrivate() const;

@@ -27,6 +27,9 @@ Snippet noWrapGuard(Program& program, const CountedLoop& counted) {
   if (overshoot == 0 && (isSameWidth || (counted.step < 0 && !compared.isSigned))) return {};
   const Type& limits = isSameWidth || (counter.isSigned && !compared.isSigned) ? compared : counter;
   const WideInt limit = counted.step > 0 ? highestOf(limits) - overshoot : lowestOf(limits) + overshoot;
+  const Type& own = *counted.bound->type;
+  const bool keepsItsValue = isWholeNumber(&own) && (compared.isSigned || !own.isSigned);
+  if (keepsItsValue && (counted.step > 0 ? highestOf(own) <= limit : lowestOf(own) >= limit)) return {};
   return operandCopy(program, *counted.bound) + (counted.step > 0 ? " <= " : " >= ") +
          literalOf(*counted.loop->tree, compared, limit);
 }
@@ -34,8 +37,7 @@ Snippet noWrapGuard(Program& program, const CountedLoop& counted) {
 EditPlan planNormalize(Program& program, Iterations& iterations, const Node& loop) {
   const CountedLoop& counted = *iterations.counted();
   const Node& step = *loop.child(Role::Step);
-  if (!incrementOf(step))
-    throw Obstacle("its step does more than advance the counter", {{&step, "this is the step"}});
+
   if (counted.comparison == "!=" && std::abs(counted.step) > 1 && !counted.tripCount)
     throw Obstacle("its counter may pass the bound of '!='", {{counted.bound, "this is the bound"}});
   const std::string& name = counted.counter->name;
