@@ -344,6 +344,8 @@ declare class FunctionJp extends Declarator {
   expandPowers(): number;
   /** Makes `double` literals in `float` expressions `float`, and returns how many. May change the last bits. */
   useFloatLiterals(): number;
+  /** Generates code at run time for these scalars and array contents, and uses it where it wins. */
+  specialize(...values: (string | string[])[]): void;
 }
 
 /** A member function, declared in its class or defined outside it. */
@@ -1364,4 +1366,44 @@ interface ModelFunctions {
   saveProgram(): void;
   /** Undoes everything since the last `saveProgram`. */
   restoreProgram(): void;
+  /** What a tuner must know of its site. */
+  siteFacts(at: Joinpoint, isOnlyMeasured?: boolean): object | undefined;
+  /** The types of expressions at a join point, or why they aren't valid there. */
+  probe(at: Joinpoint, expressions: string[], withResult?: boolean): object[];
+  /** How a knob can reach a variable. */
+  variableFacts(variable: Joinpoint, at: Joinpoint): object;
+  /** A hash of code and of all that it rests on. */
+  fingerprint(code: Joinpoint[], extra: string): string;
+  /** The function that can take a site's place. */
+  findAlgorithm(site: Joinpoint, wanted: string | FunctionJp): object;
+  /** The function of that name that is nearest to a site. */
+  findFunction(site: Joinpoint, name: string): FunctionJp | undefined;
+  /** Whether a function may lead to a call of a site. */
+  mayCall(caller: FunctionJp, site: Joinpoint): boolean;
+  /** Lets a site call a function. */
+  declareFor(site: Joinpoint, callee: FunctionJp, atFileScope?: boolean): object;
+  /** A version of a function. */
+  copyFunction(site: Joinpoint, original: FunctionJp, name: string, options: object): object;
+  /** A version of a statement, as a block. */
+  copyStatement(site: Joinpoint, name: string, options: object): Joinpoint;
+  /** A version of a statement, as a function. */
+  outlineCopy(site: Joinpoint, name: string, options: object): object;
+  /** Puts a statement in a block of its own. */
+  enclose(at: Joinpoint): Joinpoint;
+  /** Adds hidden code at file scope. */
+  scaffoldAbove(at: Joinpoint, text: string): void;
+  /** Adds hidden statements that run first. */
+  scaffoldBefore(at: Joinpoint, text: string): void;
+  /** Adds hidden code at both ends of a block or function. */
+  scaffoldInside(at: Joinpoint, text: string, last: string): void;
+  /** Adds hidden text on both sides. */
+  scaffoldAround(at: Joinpoint, text: string, last: string): void;
+  /** Keeps compilers from fusing multiply-adds in the code and its callees. */
+  forbidFusing(at: Joinpoint): void;
+  /** Declares an identifier in each file that new code uses it in. */
+  declareOnUse(identifier: string, text: string): void;
+  /** Has functions read a thread-local variable as they are entered. */
+  readOncePerCall(identifier: string, type: string): void;
+  /** Has the program linked with weft's runtime. */
+  requireRuntime(): void;
 }

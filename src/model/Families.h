@@ -23,5 +23,6 @@ void addOrderedLoopRecipes(Table& table);
 void addFunctionRecipes(Table& table);
 void addNumericRecipes(Table& table);
 void addLibrarySupport(Table& table);
+void addSites(Table& table);
 
 }  // namespace weft::model

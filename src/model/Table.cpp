@@ -27,6 +27,7 @@ const Table& theTable() {
     addFunctionRecipes(table);
     addNumericRecipes(table);
     addLibrarySupport(table);
+    addSites(table);
     return true;
   }();
   return table;

@@ -16,6 +16,13 @@ void addOnce(std::vector<std::string>& flags, const std::string& flag) {
   if (std::ranges::find(flags, flag) == flags.end()) flags.push_back(flag);
 }
 
+bool writesText(const EditPlan& plan, const std::string& text) {
+  return std::ranges::any_of(plan.edits(), [&](const Edit& edit) {
+    return (edit.before + edit.replacement.value_or("") + edit.after).flatText().find(text) !=
+           std::string::npos;
+  });
+}
+
 }  // namespace
 
 SourceFile& Program::fileOf(const Node& node) const { return fileOf(*node.tree); }
@@ -211,9 +218,23 @@ Refusal Program::refusalOf(const Tree& tree, const EditRejected& rejected) const
                  "select it again after that action");
 }
 
+void Program::declareOnUse(const std::string& identifier, std::string declaration) {
+  parts_->declarationsOnUse.emplace(identifier, Parts::OnUse{std::move(declaration), {}});
+}
+
 void Program::queue(SourceFile& file, const EditPlan& plan, CauseId cause) {
+  EditPlan declared;
+  std::vector<Parts::OnUse*> needed;
+  for (auto& [identifier, onUse] : parts_->declarationsOnUse) {
+    if (onUse.declaredIn.contains(&file) || !writesText(plan, identifier)) continue;
+    const std::string_view byteOrderMark = "\xEF\xBB\xBF";
+    const Offset top = file.revision_->written().str().starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+    declared.insert({top, top}, Side::Before, Snippet::hidden(onUse.declaration + "\n"));
+    needed.push_back(&onUse);
+  }
   try {
-    file.revision_->add(plan, cause);
+    file.revision_->add(needed.empty() ? plan : (declared += plan), cause);
+    for (Parts::OnUse* onUse : needed) onUse->declaredIn.insert(&file);
     parts_->lastEditCause = cause;
     for (const Edit& edit : plan.edits())
       if (edit.replacement && !edit.anchor.empty()) file.noteReplacement(edit.anchor, cause);

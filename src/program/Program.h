@@ -113,6 +113,9 @@ public:
   /// Runs `action` to see whether it throws: its plans are checked and dropped, and it gets no name for good.
   void tryOut(const std::function<void()>& action);
   bool isTryingOut() const;
+  /// From now on, the first edit that writes `identifier` in a file also puts `declaration`, hidden, at its
+  /// top.
+  void declareOnUse(const std::string& identifier, std::string declaration);
   /// Holds back the edits to `range` until its text is read, edited by others, or parsed.
   void defer(const Tree& tree, Range range, std::shared_ptr<DeferredEdit> edit);
   /// The deferred edit whose range holds `handle`'s node, or whose `marks` hold its mark; null if none.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -21,6 +22,11 @@ struct Program::Parts {
     /// How many plans its files had queued when it last compiled.
     unsigned editsWhenChecked = 0;
   };
+  /// What a file needs once it uses an identifier.
+  struct OnUse {
+    std::string declaration;
+    std::unordered_set<const SourceFile*> declaredIn;
+  };
   /// A tree that came with another file's parse, and waits until someone asks for it.
   struct EarlyTree {
     std::shared_ptr<const Tree> tree;
@@ -38,6 +44,7 @@ struct Program::Parts {
     std::vector<std::string> linkFlags;
     bool needsRuntime;
     size_t finishSteps;
+    std::map<std::string, OnUse> declarationsOnUse;
   };
 
   std::vector<Snapshot> snapshots;
@@ -56,6 +63,7 @@ struct Program::Parts {
   std::unordered_set<std::string> givenNames;
   /// The last number that was put after each wanted name.
   std::unordered_map<std::string, unsigned> nameNumbers;
+  std::map<std::string, OnUse> declarationsOnUse;
   std::vector<std::function<void()>> finishSteps;
 };
 

@@ -46,8 +46,13 @@ void Program::save() {
   // A parse may find more headers.
   for (size_t index = 0; index < files_.size(); ++index)
     freshTree(*files_[index]);  // NOLINT(modernize-loop-convert)
-  Parts::Snapshot snapshot{{},         parts_->units, compileFlags_,
-                           linkFlags_, needsRuntime_, parts_->finishSteps.size()};
+  Parts::Snapshot snapshot{{},
+                           parts_->units,
+                           compileFlags_,
+                           linkFlags_,
+                           needsRuntime_,
+                           parts_->finishSteps.size(),
+                           parts_->declarationsOnUse};
   for (SourceFile* file : files_)
     snapshot.files.push_back({file, file->revision_->save(), file->replacements_.size()});
   parts_->snapshots.push_back(std::move(snapshot));
@@ -68,6 +73,7 @@ void Program::restore() {
   parts_->units = snapshot.units;
   parts_->earlyTrees.clear();
   parts_->finishSteps.resize(snapshot.finishSteps);
+  parts_->declarationsOnUse = snapshot.declarationsOnUse;
   compileFlags_ = snapshot.compileFlags;
   linkFlags_ = snapshot.linkFlags;
   needsRuntime_ = snapshot.needsRuntime;

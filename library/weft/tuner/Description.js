@@ -1,0 +1,237 @@
+// The function that describes a tuner to the runtime, and the callbacks that it names.
+import { functionText, literal, quoted } from "./Code.js";
+import { namesIn, parse, rewrite } from "./Expression.js";
+import { primitives } from "./Primitives.js";
+import { blaming } from "./Space.js";
+
+/** @typedef {import("../Knob.js").default} Knob */
+/** @typedef {import("./Expression.js").Expression} Expression */
+/** @typedef {import("./Mistakes.js").Written} Written */
+
+/** @param {string} name */
+const isCpuInfo = (name) => name.startsWith("weft_cpu_");
+
+export default class Description {
+  /** @type {string[]} */
+  #callbacks = [];
+  /** @type {string[]} */
+  #statements = [];
+
+  /**
+   * Adds to `inputs` whatever the callbacks need from the site.
+   * @param {import("./Plan.js").default} plan
+   * @param {import("./Space.js").default} space
+   * @param {import("./Inputs.js").default} inputs
+   * @param {string} prefix
+   */
+  constructor(plan, space, inputs, prefix) {
+    this.plan = plan;
+    this.space = space;
+    this.inputs = inputs;
+    this.prefix = prefix;
+    this.name = primitives.freshName(`${prefix}_describe`);
+
+    const needed = (
+      /** @type {Expression} */ expression,
+      /** @type {Written["at"]} */ at,
+      /** @type {string} */ role,
+    ) => this.#needs(expression).map((text) => ({ text, at, role }));
+    inputs.addExpressions([
+      ...space.filters.flatMap(({ expression, source }) => needed(expression, source.at, "constraint's term")),
+      ...space.knobs.flatMap((knob) =>
+        Description.#runTimeParts(knob).flatMap((text) =>
+          needed(parse({ text, at: knob.at }), knob.at, `bound of knob '${knob.name}',`),
+        ),
+      ),
+    ]);
+  }
+
+  /** @param {Knob} knob */
+  static #runTimeParts({ range, initialAtRunTime }) {
+    return [...(range?.bounds ?? []), initialAtRunTime].filter((part) => typeof part === "string");
+  }
+
+  /**
+   * Whether a callback can't work out this part of an expression, but must be handed its value.
+   * @param {Expression} part
+   */
+  #comesFromSite({ text }) {
+    const names = namesIn(text).filter((name) => name !== "true" && name !== "false");
+    return (
+      names.length > 0 &&
+      !names.some((name) => isCpuInfo(name) || this.space.knobs.some((knob) => knob.identifier === name))
+    );
+  }
+
+  /**
+   * The parts of `expression` that must become inputs.
+   * @param {Expression} expression
+   * @returns {string[]}
+   */
+  #needs(expression) {
+    if (this.inputs.indexOf(expression.text) >= 0) return [];
+    return this.#comesFromSite(expression)
+      ? [expression.text]
+      : expression.operands.flatMap((part) => this.#needs(part));
+  }
+
+  /**
+   * `expression` as a callback spells it.
+   * @param {Expression} expression
+   */
+  #inCallback(expression) {
+    return rewrite(expression, ({ text }) => {
+      const knob = this.space.knobs.findIndex(({ identifier }) => identifier === text);
+      if (knob >= 0) return this.space.knobs[knob].type === "double" ? `knobs[${knob}]` : `WEFT_COUNT(knobs[${knob}])`;
+      const input = this.inputs.indexOf(text);
+      return input >= 0 ? this.inputs.read(input) : undefined;
+    });
+  }
+
+  /**
+   * @param {string} role
+   * @param {string} result
+   * @param {string[]} parameters
+   * @param {string[]} statements
+   */
+  #addCallback(role, result, parameters, statements) {
+    const name = primitives.freshName(`${this.prefix}_${role}`);
+    const used = namesIn(statements.join(" "));
+    const unused = parameters.map((text) => text.replace(/.*\W/, "")).filter((one) => !used.includes(one));
+    const header = `static ${result} ${name}(${parameters.join(", ")})`;
+    this.#callbacks.push(
+      functionText(header, false, (body) => body.add(...unused.map((one) => `(void)${one};`), ...statements)),
+    );
+    return name;
+  }
+
+  /**
+   * @param {Knob} knob
+   * @param {(bound: string | number) => string} spell
+   */
+  #rangeOf(knob, spell) {
+    const { range, values = [], identifier } = knob;
+    if (range) return `weft_${range.kind}(${range.bounds.map(spell).join(", ")})`;
+    return `weft_list(${identifier}_values, ${values.length})`;
+  }
+
+  /** @param {Knob} knob */
+  #addKnob(knob) {
+    const { name, values, identifier, isNamed, isBoolean, type } = knob;
+    const initial = knob.literalOf(knob.initial);
+    if (isNamed) {
+      this.#callbacks.push(
+        `static const char* const ${identifier}_values[] = {${values?.map((one) => quoted(String(one))).join(", ")}};`,
+      );
+      this.#statements.push(
+        `weft_add_named_knob(tuner, ${quoted(name)}, ${identifier}_values, ${values?.length}, ${initial});`,
+      );
+    } else {
+      if (!knob.range)
+        this.#callbacks.push(
+          `static const double ${identifier}_values[] = {${values?.map((one) => knob.literalOf(one)).join(", ")}};`,
+        );
+      const range = values ? this.#rangeOf(knob, String) : `weft_linear(${initial}, ${initial}, 1)`;
+      const kind = isBoolean ? "WEFT_BOOL" : type === "double" ? "WEFT_DOUBLE" : "WEFT_INT";
+      this.#statements.push(`weft_add_knob(tuner, ${quoted(name)}, ${kind}, ${range}, ${initial});`);
+    }
+    if (this.space.siteKnobs.includes(knob)) return;
+    for (const version of this.space.versionsWith([knob]))
+      this.#statements.push(`weft_scope_knob(tuner, ${this.space.knobs.indexOf(knob)}, ${version});`);
+  }
+
+  #addRanges() {
+    const statements = this.space.knobs.flatMap((knob, index) => {
+      if (Description.#runTimeParts(knob).length === 0) return [];
+      const spell = (/** @type {string | number} */ part) =>
+        typeof part === "number" ? literal(part) : `WEFT_REAL(${this.#inCallback(parse({ text: part, at: knob.at }))})`;
+      const initial = spell(knob.initialAtRunTime ?? knob.numberOf(knob.initial));
+      return `weft_set_range(space, ${index}, ${this.#rangeOf(knob, spell)}, ${initial});`;
+    });
+    if (statements.length === 0) return;
+    const name = this.#addCallback("ranges", "void", ["weft_space* space", "const weft_input* inputs"], statements);
+    this.#statements.push(`weft_set_ranges(tuner, ${name});`);
+  }
+
+  #addFilter() {
+    const statements = this.space.filters.map(({ expression, versions }) => {
+      const tests = versions.map((version) => `version == ${version}`).join(" || ");
+      const applies =
+        versions.length === this.space.live.length ? "" : versions.length > 1 ? `(${tests}) && ` : `${tests} && `;
+      return `if (${applies}!(${this.#inCallback(expression)})) return 0;`;
+    });
+    if (statements.length === 0) return;
+    const parameters = ["int version", "const double* knobs", "const weft_input* inputs"];
+    this.#statements.push(
+      `weft_set_filter(tuner, ${this.#addCallback("allows", "int", parameters, [...statements, "return 1;"])});`,
+    );
+  }
+
+  #addRules() {
+    const statements = this.plan.rules.map(({ when, version: name, knobs, at }) => {
+      const { version, setting } = blaming(at, () => this.space.choice(name, knobs));
+      const values = [...setting].map(
+        ([knob, value]) => `knobs[${this.space.knobs.indexOf(knob)}] = ${knob.literalOf(value)}; `,
+      );
+      const test = this.#inCallback(parse(when));
+      return `if (${test}) ${values.length ? `{ ${values.join("")}return ${version}; }` : `return ${version};`}`;
+    });
+    if (statements.length === 0) return;
+    const name = this.#addCallback(
+      "rule",
+      "int",
+      ["double* knobs", "const weft_input* inputs"],
+      [...statements, "return -1;"],
+    );
+    this.#statements.push(`weft_set_rule(tuner, ${name});`);
+  }
+
+  #addSearch() {
+    const { search, facts } = this.plan;
+    if (search?.$function)
+      this.#statements.push(
+        `weft_set_own_search(tuner, ${primitives.declareFor(facts.site, search.$function, true).name});`,
+      );
+    else if (search) this.#statements.push(`weft_set_search(tuner, ${quoted(search.name)});`);
+    for (const { version: name, knobs, at } of search?.list ?? []) {
+      const { version, setting } = blaming(at, () => this.space.choice(name, knobs));
+      const values = this.space.knobs.map((knob) => knob.literalOf(setting.get(knob) ?? knob.initial));
+      this.#statements.push(
+        `{ static const double knobs[] = {${values.join(", ") || 0}}; weft_add_point(tuner, ${version}, knobs); }`,
+      );
+    }
+  }
+
+  /**
+   * @param {(text: string) => string} identityOf Hashes the description, with all else that knowledge rests on.
+   * @param {string[]} goals
+   * @param {string[]} generators They come last, since they may add knobs.
+   */
+  text(identityOf, goals, generators) {
+    const { plan, space, inputs } = this;
+    this.#statements.push(
+      ...inputs.all.map(
+        ({ name, type }, index) =>
+          `weft_add_${index < inputs.keyCount ? "key" : "input"}(tuner, ${quoted(name)}, ${type});`,
+      ),
+      ...plan.candidates.map(({ name }) => `weft_add_version(tuner, ${quoted(name)});`),
+    );
+    for (const knob of space.knobs) this.#addKnob(knob);
+    this.#addRanges();
+    this.#addFilter();
+    this.#addRules();
+    this.#addSearch();
+    this.#statements.push(
+      ...goals,
+      ...[...plan.options].map(([option, value]) => `weft_set_option(tuner, ${option}, ${value});`),
+      ...generators,
+      ...plan.pointFiles.map((path) => `weft_load_points(tuner, ${quoted(path)});`),
+    );
+    const identity = identityOf([...this.#callbacks, ...this.#statements].join("\n"));
+    this.#statements.unshift(`weft_set_identity(tuner, "${identity} " __VERSION__);`);
+    const describe = functionText(`static void ${this.name}(weft_tuner* tuner)`, false, (body) =>
+      body.add(...this.#statements),
+    );
+    return [...this.#callbacks, describe].join("\n\n");
+  }
+}

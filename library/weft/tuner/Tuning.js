@@ -1,0 +1,168 @@
+// Weaves a tuner that chooses as the program runs.
+import host from "weft:host";
+
+import Specialization from "../Specialization.js";
+import { comment, quoted } from "./Code.js";
+import Description from "./Description.js";
+import Inputs from "./Inputs.js";
+import Points, { inputArray, valuesIn } from "./Points.js";
+import { primitives } from "./Primitives.js";
+import { checkStatements } from "./Regions.js";
+import { argumentsOf, assigning } from "./Settings.js";
+import { blaming } from "./Space.js";
+import Weaver from "./Weaver.js";
+
+/** @typedef {import("./Variants.js").Variant} Variant */
+
+class Tuning extends Weaver {
+  /** @type {Map<Variant, Specialization>} */
+  #specializations = new Map();
+
+  /** @param {import("./Plan.js").default} plan */
+  constructor(plan) {
+    super(plan);
+    this.call = this.fresh("call");
+    this.values = valuesIn(this.space.knobs, `${this.call}.choice`, this.facts.isCpp);
+    this.inputs = Inputs.keysOf(plan);
+    this.description = new Description(plan, this.space, this.inputs, this.prefix);
+    this.points = new Points(this);
+    this.checks = plan.regions && checkStatements(this.facts, plan.regions, this.call);
+  }
+
+  /**
+   * What `describe` says of the versions that are generated at run time.
+   * @param {import("./Variants.js").default} maker
+   * @param {Variant[]} variants
+   */
+  #specialize(maker, variants) {
+    const specialized = variants.filter(({ version }) => this.plan.candidates[version - 1].specialize.length > 0);
+    return specialized.flatMap((variant) => {
+      const { version, leading, $code } = variant;
+      const { name, at, specialize, generator, keep, algorithm } = this.plan.candidates[version - 1];
+      if (specialized.some((other) => other !== variant && other.version === version))
+        throw new StrategyError(`version '${name}' is specialized, and also needs a copy for each value of a knob`, {
+          location: at,
+          help: "add a version for each value, in a loop",
+        });
+      primitives.scaffoldAbove($code ?? this.facts.site, "#include <weft/jit.h>");
+      const options = { knobs: leading.length, generator, keep };
+      const specialization = blaming(
+        at,
+        () => new Specialization(/** @type {FunctionJp} */ ($code), specialize, options),
+      );
+      this.#specializations.set(variant, specialization);
+      const meansTheSame = this.facts.kind !== "call" && !algorithm;
+      const inputs = specialization.inputs.map((input) =>
+        this.inputs.bind({ ...input, value: blaming(at, () => maker.atSite(variant, input.value)) }, meansTheSame),
+      );
+      const knobs = leading.map((knob) => this.space.knobs.indexOf(knob));
+      return specialization.describe({ tuner: "tuner", version, inputs, knobs });
+    });
+  }
+
+  /**
+   * @param {Variant} variant
+   * @param {boolean} isLast Of its version's variants.
+   * @returns {import("./Dispatch.js").Branch}
+   */
+  #branch(variant, isLast) {
+    const { version, pins, callee, $code } = variant;
+    const choice = `${this.call}.choice`;
+    const tests = isLast
+      ? []
+      : [...pins].map(([knob, value]) => ` && ${this.values(knob)} == ${knob.literalOf(value)}`);
+    const condition = `${choice}->version == ${version}${tests.join("")}`;
+    if (!callee) return { condition, $block: $code };
+    const repeated = this.checks && this.facts.kind === "function" ? `weft_checked(${this.call})` : undefined;
+    const passed = argumentsOf(variant, this.values, repeated);
+    const generated = this.#specializations.get(variant)?.call({ code: `${choice}->code`, arguments: passed, callee });
+    return { condition, call: generated ?? `${callee}(${passed.join(", ")})` };
+  }
+
+  /**
+   * @param {import("./Code.js").Lines} lines
+   * @param {boolean} leavesByItself
+   */
+  #enter(lines, leavesByItself) {
+    const { call, inputs, points, facts } = this;
+    const [slot, array] = [this.fresh("slot"), this.fresh("inputs")];
+    if (!points.areApart) lines.declare(`static weft_site ${points.site} = ${this.#siteValue(facts.isTemplate)};`);
+    lines.declare(`static WEFT_THREAD weft_slot ${slot};`);
+    for (const { prologue } of this.#specializations.values())
+      for (const text of [prologue].flat()) if (text) lines.declare(text);
+    if (!this.$update) lines.add(...points.beforeUpdate());
+    const count = inputs.all.length;
+    if (count)
+      lines.declare(
+        inputArray(
+          array,
+          inputs.all.map(({ value }) => value),
+          facts.isC89,
+        ),
+      );
+    const entering = `weft_enter(&${points.site}, &${slot}, ${count ? array : "WEFT_NULL"}, ${inputs.keyCount}, ${count})`;
+    return lines.declare(`${leavesByItself ? "WEFT_SCOPED " : ""}weft_call ${call} =\n\t\t${entering};`);
+  }
+
+  /** @param {boolean} isInstance */
+  #siteValue(isInstance) {
+    const [name, describe] = [quoted(this.plan.name), this.description.name];
+    return isInstance ? `WEFT_INSTANCE(${name}, __PRETTY_FUNCTION__, ${describe})` : `WEFT_SITE(${name}, ${describe})`;
+  }
+
+  /** The code that knowledge of this tuner holds for, as far as it is known before anything is woven. */
+  #fingerprint() {
+    const { candidates, measured, search } = this.plan;
+    const $others = [measured?.site, search?.$function, ...candidates.map(({ algorithm }) => algorithm?.function)];
+    const $code = [this.facts.site, ...$others, ...this.$replacements].filter((one) => one !== undefined);
+    return primitives.fingerprint($code, host.readFile(host.here().file));
+  }
+
+  weave() {
+    const { plan, facts, space, points, call, checks, values: valueOf } = this;
+    const before = this.#fingerprint();
+    primitives.requireRuntime();
+    const maker = this.start();
+    const variants = maker.makeAll();
+    const generators = this.#specialize(maker, variants);
+    const records = plan.measured ? [] : points.records(call, facts);
+    const observer = checks || records.length ? { call, records, checks } : undefined;
+    const original = observer && this.originalCall(valueOf, checks && `weft_checked(${call})`);
+    const { above, lines } = this.opening();
+    const branches = variants.map((variant, index) =>
+      this.#branch(variant, variants[index + 1]?.version !== variant.version),
+    );
+    const enter = this.#enter(lines, !observer);
+
+    const changed = variants
+      .filter(({ version }) => plan.candidates[version - 1].transform)
+      .map(({ $code }) => $code?.code);
+    const spelled = JSON.stringify([
+      before,
+      changed,
+      records,
+      plan.candidates.map(({ algorithm, replace }) => [algorithm?.name, `${Object.entries(replace)}`]),
+    ]);
+    const description = this.description.text(
+      (text) => primitives.fingerprint([], spelled + text),
+      this.goals.description,
+      generators,
+    );
+    const shared = points.areApart ? [`WEFT_SHARED weft_site ${points.site} = ${this.#siteValue(false)};`] : [];
+    const header = `${comment(`The tuner "${plan.name}".`)}\n#include <weft/site.h>`;
+    primitives.scaffoldAbove(facts.site, [header, description, ...shared, ...above].join("\n\n"));
+
+    const assignments = this.$update ? [] : assigning(space.knobs, valueOf, `!${call}.choice->as_written`, facts.isCpp);
+    this.finish(variants, valueOf, { enter, assignments, branches, observer, original });
+    points.weave(this.inputs);
+    return space.knobs;
+  }
+}
+
+/**
+ * @param {import("./Plan.js").default} plan
+ * @returns {import("../Knob.js").default[]} Its knobs.
+ */
+export default function weaveTuner(plan) {
+  return new Tuning(plan).weave();
+}

@@ -1,0 +1,104 @@
+// What weaving a tuner and weaving its frozen winners have in common.
+import { identifierFrom, Lines } from "./Code.js";
+import { prepare, returning, weaveDispatch } from "./Dispatch.js";
+import Goals from "./Goals.js";
+import { primitives } from "./Primitives.js";
+import { argumentsOf, connectVariables, constantsFor, parametersAmong, publishing, reentry } from "./Settings.js";
+import Space from "./Space.js";
+import Variants from "./Variants.js";
+
+/** @typedef {import("./Variants.js").Variant} Variant */
+/** @typedef {import("./Settings.js").Values} Values */
+
+export default class Weaver {
+  /** @type {Variant | undefined} */
+  #original;
+
+  /** @param {import("./Plan.js").default} plan */
+  constructor(plan) {
+    const { facts, candidates } = plan;
+    this.plan = plan;
+    this.facts = facts;
+    this.prefix = identifierFrom(plan.name);
+    this.space = new Space(plan.knobs, candidates);
+    this.goals = new Goals(
+      plan.metrics,
+      plan.states,
+      this.space.knobs.map(({ name }) => name),
+    );
+    this.space.constrain(this.goals.filters, this.goals.metricNames);
+    /** Where a new choice takes effect, if that isn't the site. */
+    this.$update = plan.update?.$at ?? plan.measured?.site;
+    /** The program's functions that versions call in place of others. */
+    this.$replacements = candidates
+      .flatMap(({ replace }) => Object.values(replace))
+      .flatMap((other) => (typeof other === "string" ? (primitives.findFunction(facts.site, other) ?? []) : other));
+    this.reenters =
+      facts.kind === "function" &&
+      (facts.isRecursive ||
+        candidates.some(({ algorithm }) => algorithm?.reenters) ||
+        this.$replacements.some(($other) => primitives.mayCall($other, facts.site)));
+    connectVariables(this.space.knobs, this.$update ?? facts.site, facts.site);
+  }
+
+  /** Makes the first change to the site; all that can be checked without one should have been. */
+  start() {
+    this.$prepared = prepare(this.facts);
+    this.variants = new Variants(this.plan, this.space);
+    for (const { knobs, algorithm } of this.plan.candidates)
+      if (algorithm) for (const knob of parametersAmong(knobs)) knob.publish();
+    for (const knob of parametersAmong(this.plan.knobs)) knob.publish();
+    return this.variants;
+  }
+
+  /** @param {string} role */
+  fresh(role) {
+    return primitives.freshName(`${this.prefix}_${role}`);
+  }
+
+  /**
+   * A call of the code as written, for a site that is a function or a call.
+   * @param {Values} valueOf
+   * @param {string} [repeated]
+   */
+  originalCall(valueOf, repeated) {
+    if (this.facts.kind !== "function") return this.facts.kind === "call" ? this.facts.site.code : "";
+    this.#original ??= Variants.original(this.facts, parametersAmong(this.plan.knobs));
+    return `${this.#original.callee}(${argumentsOf(this.#original, valueOf, repeated).join(", ")})`;
+  }
+
+  /**
+   * The start of the dispatch, and what must stand above the site for it.
+   * @returns {{above: string[], lines: Lines}}
+   */
+  opening() {
+    if (!this.reenters) return { above: [], lines: new Lines(this.facts.isC89) };
+    const shortcut = returning(
+      this.facts,
+      this.originalCall(({ identifier }) => identifier),
+    );
+    const { above, lines } = reentry(this.prefix, shortcut, this.facts.isC89);
+    return { above: [above], lines };
+  }
+
+  /**
+   * @param {Variant[]} variants
+   * @param {Values} valueOf
+   * @param {Omit<import("./Dispatch.js").Dispatch, "prefix" | "constants">} dispatch
+   */
+  finish(variants, valueOf, dispatch) {
+    const { facts, space, prefix } = this;
+    const constants = constantsFor(facts.kind === "statement" ? space.knobs : space.siteKnobs, valueOf, facts.isC89);
+    const assignments = [...publishing(space.knobs, valueOf), ...dispatch.assignments];
+    weaveDispatch(facts, this.$prepared ?? facts.site, { ...dispatch, prefix, assignments, constants });
+    for (const $code of [facts.site, ...variants.flatMap(({ $code }) => $code ?? [])]) primitives.forbidFusing($code);
+  }
+
+  /**
+   * The join point before or around which code goes for `$at`, outside whatever the site has put there.
+   * @param {Joinpoint} $at
+   */
+  outside($at) {
+    return this.facts.kind === "statement" && $at.equals(this.facts.site) ? (this.$prepared ?? $at) : $at;
+  }
+}

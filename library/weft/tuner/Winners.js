@@ -1,0 +1,84 @@
+// The choices that a report has found for one tuner.
+import host from "weft:host";
+
+import { suggest } from "./Mistakes.js";
+import { frozenReport } from "./Primitives.js";
+
+/**
+ * @typedef {object} ReportedTuner
+ * @property {string} name
+ * @property {{name: string, key?: boolean}[]} [inputs]
+ * @property {{key: unknown[], state: string, best?: {version: string, knobs?: object, bound?: object}}[]} scenarios
+ */
+
+/**
+ * @typedef {object} Winner
+ * @property {string} instance For a template: its arguments, as __PRETTY_FUNCTION__ ends.
+ * @property {unknown[]} key
+ * @property {import("./Space.js").Choice} choice
+ * @property {Record<string, unknown>} bound The values that a specialized version was made for, by name.
+ */
+
+/** @type {ReportedTuner[] | undefined} */
+let tuners;
+
+/**
+ * @param {string} name
+ * @param {string} reason
+ * @param {string} [help]
+ */
+function mismatch(name, reason, help) {
+  return new StrategyError(`the report '${frozenReport}' doesn't fit the tuner '${name}': ${reason}`, {
+    help: help || "run the program that this strategy builds with WEFT_REPORT set, and freeze that report",
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {import("./Space.js").default} space
+ * @param {string[]} keyNames
+ * @returns {Winner[]}
+ */
+export function winnersOf(name, space, keyNames) {
+  // The command line has made sure that it is a report.
+  tuners ??= /** @type {ReportedTuner[]} */ (
+    JSON.parse(host.readFile(frozenReport ?? "").replace(/^\ufeff/, "")).tuners
+  );
+  const own = tuners.filter((tuner) => tuner.name === name || tuner.name.startsWith(`${name} [`));
+  const scenarios = own.flatMap((tuner) => tuner.scenarios);
+  if (scenarios.length === 0)
+    host.warn(`the report '${frozenReport}' has nothing on the tuner '${name}', which is frozen as written`, {
+      help: own.length
+        ? ""
+        : suggest(
+            name,
+            tuners.map((tuner) => tuner.name),
+          ),
+    });
+  const open = scenarios.filter(({ state }) => state !== "settled").length;
+  if (open > 0)
+    host.warn(`${open} of the ${scenarios.length} scenarios of '${name}' had not settled; their leaders are frozen`, {
+      help: "'weft tune -- PROGRAM' runs a program until it is settled",
+    });
+
+  return own.flatMap((tuner) => {
+    const reported = tuner.inputs?.filter(({ key }) => key).map((input) => input.name);
+    if (reported && `${reported}` !== `${keyNames}`)
+      throw mismatch(name, `its scenario is (${reported.join(", ")}), and the strategy's is (${keyNames.join(", ")})`);
+    return tuner.scenarios.flatMap(({ key, best }) => {
+      if (!best) return [];
+      if (key.length !== keyNames.length)
+        throw mismatch(name, `a scenario has ${key.length} values, not ${keyNames.length}`);
+      const live = space.live[space.versionNames.indexOf(best.version)] ?? [];
+      // The code generator has knobs of its own, and a knob that isn't live may be listed too.
+      const knobs = Object.entries(best.knobs ?? {}).filter(([knob]) => live.some((one) => one.name === knob));
+      const bound = { ...Object.fromEntries(keyNames.map((keyName, index) => [keyName, key[index]])), ...best.bound };
+      try {
+        const choice = space.choice(best.version, Object.fromEntries(knobs));
+        return { instance: tuner.name.slice(name.length + 2), key, choice, bound };
+      } catch (error) {
+        throw error instanceof StrategyError ? mismatch(name, error.message, error.help) : error;
+      }
+    });
+  });
+}
