@@ -43,9 +43,11 @@ export default class Clava {
   /** Writes every file, as it is now, below `folder`. @param {string | Path} folder */
   static writeCode(folder) {
     const { files } = host.root();
-    const sources = new Set(files.map((file) => file.filepath));
-    const targets = files.map((file) => Io.getPath(folder, file.relativeFilepath));
-    const overwritten = targets.find((target) => sources.has(target.getAbsolutePath()));
+    const paths = files.map((file) => String(file.filepath));
+    let base = Clava.getBaseFolder();
+    while (paths.some((path) => Io.getRelativePath(path, base) === undefined)) base = Io.getPath(base, "..").getAbsoluteFile();
+    const targets = paths.map((path) => Io.getPath(folder, Io.getRelativePath(path, base)));
+    const overwritten = targets.find((target) => paths.includes(target.getAbsolutePath()));
     if (overwritten) throw new Refusal(`can't write the code over the source '${overwritten}'`, { help: "name another folder" });
     files.forEach((file, index) => Io.writeFile(targets[index], file.code));
     return Io.getPath(folder);

@@ -68,7 +68,7 @@ class Point {
 
 export const { is: isJoinPoint, idOf, typeOf } = Point;
 
-/** Its type takes a parse to learn, so that waits until it is asked for something that not all join points have. */
+/** Its type takes a parse to learn, so that waits until it is used. */
 class Unparsed extends Point {}
 
 /** @param {JoinPointType} type @param {string} name */
@@ -234,14 +234,6 @@ for (const type of types) {
   typesByClass.set(made, type);
 }
 constructors.push(Unparsed);
-
-// These need no type, so that code can be inserted beside inserted code without a parse.
-for (const name of ["insert", "insertBefore", "insertAfter"]) {
-  const member = types[0].members.get(name);
-  if (member && types.every((type) => type === types[0] || type.ownMembers.every((own) => own.name !== name))) {
-    Object.defineProperty(Unparsed.prototype, name, descriptorOf(member));
-  }
-}
 
 native.classes = classes;
 

@@ -76,6 +76,11 @@ struct Linkage {
   }
 };
 
+/// The engine would take a relative path with a colon for a URL, and change it.
+std::string nameInStackTraces(const std::string& path) {
+  return path.starts_with('/') || path.find(':') == std::string::npos ? path : "./" + path;
+}
+
 /// Reads `:number` off the end of `text`.
 unsigned takeLastNumber(std::string_view& text) {
   const size_t colon = text.rfind(':');
@@ -238,7 +243,7 @@ Js Loader::evaluate(Module& module, const std::string& prologue, std::string_vie
   module.prologue = code.size();
   code += toUtf16(module.translation.code) + toUtf16(epilogue);
   try {
-    return engine_.evaluate(code, module.path);
+    return engine_.evaluate(code, nameInStackTraces(module.path));
   } catch (const Thrown&) {
     if (const auto mistake = engine_.checkSyntax(code))
       throw Error(Location{module.path, mistake->line}, mistake->message);
@@ -254,9 +259,9 @@ std::vector<Location> Loader::userFrames(std::string_view stackTrace, size_t mos
     const unsigned column = takeLastNumber(frame);
     const unsigned line = takeLastNumber(frame);
     frame.remove_prefix(frame.find('@') + 1);
-    if (line == 0) continue;
+    if (line == 0 || resolver_.isInLibrary(frame)) continue;
     for (const auto& module : modules_) {
-      if (module->path != frame || resolver_.isInLibrary(module->path)) continue;
+      if (resolver_.isInLibrary(module->path) || nameInStackTraces(module->path) != frame) continue;
       Location location = originOf(*module, line, column);
       const auto isSameLine = [&](const Location& other) {
         return other.line == location.line && other.file == location.file;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace weft::script {
@@ -18,7 +19,9 @@ public:
   /// The dotted names of the library's modules.
   std::vector<std::string> libraryNames() const;
   std::string libraryFile(const std::string& relative) const { return library_ + '/' + relative; }
-  bool isInLibrary(const std::string& path) const { return path.starts_with(library_ + '/'); }
+  bool isInLibrary(std::string_view path) const {
+    return path.starts_with(library_) && path.substr(library_.size()).starts_with('/');
+  }
 
 private:
   std::vector<std::string> searchPath(const std::string& importer) const;

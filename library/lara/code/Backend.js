@@ -9,7 +9,7 @@ import CBackend from "./CBackend.js";
  * @typedef {{kind: "text" | ValueKind, content: string}} Piece Text, or an expression and how to show it.
  *
  * @typedef {object} Probe The code of one measurement.
- * @property {string} declaration Of its variables, with no initializers.
+ * @property {string} declaration Of its variables.
  * @property {string} start A statement.
  * @property {string} stop An expression that assigns the result, a double, and has it as its value.
  *
@@ -21,7 +21,7 @@ import CBackend from "./CBackend.js";
 
 /** @param {Joinpoint} point @returns {Backend} */
 export function backendFor(point) {
-  return new CBackend(/** @type {FileJp} */ (point.ancestor("file")));
+  return new CBackend(point);
 }
 
 /**

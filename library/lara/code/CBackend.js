@@ -39,11 +39,13 @@ function streamName(path) {
 
 /** C and C++. @implements {Backend} */
 export default class CBackend {
+  #point;
   #file;
 
-  /** @param {FileJp} file */
-  constructor(file) {
-    this.#file = file;
+  /** @param {Joinpoint} point Where the code goes. */
+  constructor(point) {
+    this.#point = point;
+    this.#file = /** @type {FileJp} */ (point.ancestor("file"));
   }
 
   /** @param {Piece[]} pieces @param {string | undefined} path */
@@ -73,20 +75,29 @@ export default class CBackend {
   /** @param {string} result @param {string} start @param {number} perSecond */
   timeProbe(result, start, perSecond) {
     this.#need(clockSupport);
-    return {
-      declaration: `double ${start}, ${result} __attribute__((unused));`,
-      start: `${start} = weft_seconds();`,
-      stop: `${result} = (weft_seconds() - ${start}) * ${perSecond}`,
-    };
+    return this.#probe(result, start, `${start} = weft_seconds();`, `(weft_seconds() - ${start}) * ${perSecond}`);
   }
 
   /** @param {string} result @param {string} start */
   energyProbe(result, start) {
     this.#need(energySupport);
+    return this.#probe(result, `${start}[WEFT_PACKAGES]`, `weft_energy_start(${start});`, `weft_joules_since(${start})`);
+  }
+
+  /**
+   * @param {string} result @param {string} reading Declares what `start` stores.
+   * @param {string} start @param {string} difference
+   */
+  #probe(result, reading, start, difference) {
+    const owner = /** @type {FunctionJp | undefined} */ (this.#point.ancestor("function"));
+    // Outside functions, inserted code can't capture local variables.
+    const storage = owner || this.#point.ancestor("lambda") ? "" : "static __thread ";
+    const mayRunInCompiler = this.#file.isCxx && owner?.isConstexpr;
+    const initial = mayRunInCompiler ? "{}" : "";
     return {
-      declaration: `double ${start}[WEFT_PACKAGES], ${result} __attribute__((unused));`,
-      start: `weft_energy_start(${start});`,
-      stop: `${result} = weft_joules_since(${start})`,
+      declaration: `${storage}double ${reading}${initial}, ${result} __attribute__((unused))${initial};`,
+      start: mayRunInCompiler ? `if (!__builtin_is_constant_evaluated()) ${start}` : start,
+      stop: `${result} = ${difference}`,
     };
   }
 

@@ -8,7 +8,8 @@ function scopesAround(point) {
   const scopes = [];
   let scope = point.instanceOf("body") ? point : point.ancestor("scope");
   for (; scope; scope = scope.ancestor("scope")) {
-    scopes.push(scope);
+    // Nothing runs at the start of a switch.
+    if (!scope.parent?.instanceOf("switch")) scopes.push(scope);
     if (scope.parent?.instanceOf(["function", "lambda"])) break;
   }
   return scopes;
