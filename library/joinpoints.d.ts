@@ -16,6 +16,8 @@ declare class Joinpoint {
   equals(other: unknown): boolean;
   /** Whether both stand for the same thing. */
   same(other: unknown): boolean;
+  /** Roughly the name of Clang's class for it, such as `ForStmt`. */
+  readonly astName: string;
   /** Tells it from every other join point. */
   readonly astId: string;
   /** Tells it from every other join point. */
@@ -76,7 +78,7 @@ declare class Joinpoint {
   contains(other: Joinpoint): boolean;
   /** Itself if it is a statement, or else the nearest around it. */
   readonly stmt: Statement | undefined;
-  /** The function, loop, block or file that it is or lies in. */
+  /** The loop, `if` or block that it is or lies in, or else the function or file around it. */
   readonly currentRegion: Joinpoint | undefined;
   /** The region around that one. */
   readonly parentRegion: Joinpoint | undefined;
@@ -248,6 +250,10 @@ declare class NamedDecl extends Decl {
   readonly isPublic: boolean;
   /** Whether it has a template header of its own. */
   readonly isTemplate: boolean;
+  /** Its definition or, if the project has none, its first declaration. */
+  readonly canonical: this;
+  /** Whether it is that one. */
+  readonly isCanonical: boolean;
   /** The expressions that name it, in every file. */
   readonly references: Expression[];
 }
@@ -424,6 +430,8 @@ declare class RecordJp extends NamedDecl {
   readonly allMethods: Method[];
   /** Whether one of those is pure and not overridden. */
   readonly isAbstract: boolean;
+  /** Whether it is abstract, and all its virtual methods but a destructor are pure. */
+  readonly isInterface: boolean;
   /** Whether this declaration has the members. */
   readonly isImplementation: boolean;
   /** Whether it has none. */
@@ -699,7 +707,7 @@ declare class Expression extends Joinpoint {
   readonly vardecl: Vardecl | undefined;
   /** What it names, subscripts or calls, if the project declares that. */
   readonly decl: Decl | undefined;
-  /** What happens to the object that it names or leads to. */
+  /** What happens to the object that it names. The `a` of `a[i] = 0` is read: see `useExpr`. */
   readonly use: "read" | "write" | "readwrite";
   /** Whether it is an argument of a call. */
   readonly isFunctionArgument: boolean;
@@ -737,12 +745,16 @@ declare class Call extends Expression {
   setArgFromString(index: number, code: string | Expression): void;
   /** The callee's definition, if the project has it. */
   readonly definition: FunctionJp | undefined;
-  /** The callee's first prototype, if the project has one. */
+  /** The callee's first prototype. Of one in a system header, only the name, types and code are known. */
   readonly declaration: FunctionJp | undefined;
+  /** Whether it calls a function that the project doesn't declare. */
+  readonly isExternal: boolean;
   /** The one or else the other. */
   readonly function: FunctionJp | undefined;
   /** The one or else the other. */
   readonly directCallee: FunctionJp | undefined;
+  /** The one or else the other. */
+  readonly decl: FunctionJp | undefined;
   /** The callee's name with its namespaces and classes. */
   readonly qualifiedName: string;
   /** The callee's type. */
@@ -802,12 +814,16 @@ declare class ConstructExpr extends Expression {
   setArgFromString(index: number, code: string | Expression): void;
   /** The callee's definition, if the project has it. */
   readonly definition: FunctionJp | undefined;
-  /** The callee's first prototype, if the project has one. */
+  /** The callee's first prototype. Of one in a system header, only the name, types and code are known. */
   readonly declaration: FunctionJp | undefined;
+  /** Whether it calls a function that the project doesn't declare. */
+  readonly isExternal: boolean;
   /** The one or else the other. */
   readonly function: FunctionJp | undefined;
   /** The one or else the other. */
   readonly directCallee: FunctionJp | undefined;
+  /** The one or else the other. */
+  readonly decl: FunctionJp | undefined;
   /** The name of the class. */
   readonly name: string;
 }
@@ -848,9 +864,8 @@ declare class MemberAccess extends Expression {
 
 /** `a[i][j]`, with all its subscripts. */
 declare class ArrayAccess extends Expression {
-  /** What is subscripted. */
-  get arrayVar(): Expression;
-  set arrayVar(value: any);
+  /** What is subscripted, without parentheses. */
+  readonly arrayVar: Expression;
   /** Its subscripts, from the left. */
   readonly subscript: Expression[];
   /** How many there are. */
@@ -1182,7 +1197,7 @@ declare class Type extends Joinpoint {
   readonly elementType: Type | undefined;
   /** What it points to, holds or qualifies. */
   readonly unwrap: Type | undefined;
-  /** An array's length, or -1. */
+  /** How many elements an array has in all its dimensions, or -1. */
   readonly arraySize: number;
   /** The length of each dimension, or -1. */
   readonly arrayDims: number[];

@@ -38,6 +38,25 @@ TypeRef calleeTypeOf(Call& c) {
   return type && type->kind == Type::Kind::Function ? typeRef(*call.tree, *type) : nullptr;
 }
 
+/// The callee's prototype, or a stand-in for one in a system header.
+Value calleeDeclarationOf(Call& c) {
+  if (const Node* prototype = calledPrototype(c)) return c.toValue(prototype);
+  const TypeRef type = calleeTypeOf(c);
+  const Symbol* symbol = c.node().symbol;
+  if (!symbol || !type || calledDefinition(c)) return {};
+  const std::string list = signatureOf("", *type) + type->element->afterName + ";";
+  return {pointOf("function", {.head = type->element->beforeName,
+                               .name = symbol->name,
+                               .tail = list,
+                               .type = type,
+                               .isOutside = true})};
+}
+
+Value calleeOf(Call& c) {
+  const Node* definition = calledDefinition(c);
+  return definition ? c.toValue(definition) : calleeDeclarationOf(c);
+}
+
 const Node& argumentAt(const Call& c) {
   const std::vector<const Node*> arguments = partsAt(c, Role::Argument);
   if (c.integer(0) < 0 || c.integer(0) >= std::ssize(arguments))
@@ -64,35 +83,40 @@ Value callThroughPoint(Call& c) {
 }
 
 void addArguments(Table& table, std::string_view type) {
-  table.add(type, {
-                      attribute("args", "Expression[]", "The arguments that are written.",
-                                [](Call& c) { return partsAt(c, Role::Argument); })
-                          .alias("argList")
-                          .selectable("expression", "arg"),
-                      attribute("numArgs", "number", "How many there are.",
-                                [](Call& c) { return partsAt(c, Role::Argument).size(); }),
-                      query("arg", "Expression", "One of them, counted from 0.", {{"index", "number"}},
-                            [](Call& c) { return &argumentAt(c); })
-                          .alias("getArg"),
-                      action("setArg", "void", "Replaces one of them.",
-                             {{"index", "number"}, {"code", "string | Expression"}},
-                             [](Call& c) {
-                               const std::string code = c.code(1);
-                               c.target();
-                               inserted(c, 1, replaceNode(c.program, argumentAt(c), code, true), code);
-                             })
-                          .alias("setArgFromString"),
-                      attribute("definition", "FunctionJp | undefined",
-                                "The callee's definition, if the project has it.", calledDefinition),
-                      attribute("declaration", "FunctionJp | undefined",
-                                "The callee's first prototype, if the project has one.", calledPrototype),
-                      attribute("function", "FunctionJp | undefined", "The one or else the other.",
-                                [](Call& c) {
-                                  const Node* definition = calledDefinition(c);
-                                  return definition ? definition : calledPrototype(c);
-                                })
-                          .alias("directCallee"),
-                  });
+  table.add(
+      type,
+      {
+          attribute("args", "Expression[]", "The arguments that are written.",
+                    [](Call& c) { return partsAt(c, Role::Argument); })
+              .alias("argList")
+              .selectable("expression", "arg"),
+          attribute("numArgs", "number", "How many there are.",
+                    [](Call& c) { return partsAt(c, Role::Argument).size(); }),
+          query("arg", "Expression", "One of them, counted from 0.", {{"index", "number"}},
+                [](Call& c) { return &argumentAt(c); })
+              .alias("getArg"),
+          action("setArg", "void", "Replaces one of them.",
+                 {{"index", "number"}, {"code", "string | Expression"}},
+                 [](Call& c) {
+                   const std::string code = c.code(1);
+                   c.target();
+                   inserted(c, 1, replaceNode(c.program, argumentAt(c), code, true), code);
+                 })
+              .alias("setArgFromString"),
+          attribute("definition", "FunctionJp | undefined", "The callee's definition, if the project has it.",
+                    calledDefinition),
+          attribute("declaration", "FunctionJp | undefined",
+                    "The callee's first prototype. Of one in a system header, only the name, types and code "
+                    "are known.",
+                    calleeDeclarationOf),
+          attribute("isExternal", "boolean", "Whether it calls a function that the project doesn't declare.",
+                    [](Call& c) {
+                      return withFreshCallee(c).symbol && declarationsOf(c.program, c.node()).empty();
+                    }),
+          attribute("function", "FunctionJp | undefined", "The one or else the other.", calleeOf)
+              .alias("directCallee")
+              .alias("decl"),
+      });
 }
 
 }  // namespace

@@ -129,6 +129,50 @@ const JoinPointType& typeOf(const Tree& tree, const Trivia& trivia) {
   return typeNamed(text.starts_with("omp ") ? "omp" : "pragma");
 }
 
+std::string syntaxNameOf(Program& program, const JoinPoint& point) {
+  static const std::map<std::string_view, std::string_view> names = {{"program", "App"},
+                                                                     {"file", "TranslationUnit"},
+                                                                     {"function", "FunctionDecl"},
+                                                                     {"method", "CXXMethodDecl"},
+                                                                     {"constructor", "CXXConstructorDecl"},
+                                                                     {"destructor", "CXXDestructorDecl"},
+                                                                     {"vardecl", "VarDecl"},
+                                                                     {"param", "ParmVarDecl"},
+                                                                     {"field", "FieldDecl"},
+                                                                     {"record", "RecordDecl"},
+                                                                     {"struct", "RecordDecl"},
+                                                                     {"class", "CXXRecordDecl"},
+                                                                     {"include", "IncludeDecl"},
+                                                                     {"scope", "CompoundStmt"},
+                                                                     {"body", "CompoundStmt"},
+                                                                     {"if", "IfStmt"},
+                                                                     {"switch", "SwitchStmt"},
+                                                                     {"case", "CaseStmt"},
+                                                                     {"break", "BreakStmt"},
+                                                                     {"continue", "ContinueStmt"},
+                                                                     {"emptyStmt", "NullStmt"},
+                                                                     {"call", "CallExpr"},
+                                                                     {"memberCall", "CXXMemberCallExpr"},
+                                                                     {"varref", "DeclRefExpr"},
+                                                                     {"memberAccess", "MemberExpr"},
+                                                                     {"arrayAccess", "ArraySubscriptExpr"},
+                                                                     {"binaryOp", "BinaryOperator"},
+                                                                     {"unaryOp", "UnaryOperator"},
+                                                                     {"ternaryOp", "ConditionalOperator"},
+                                                                     {"cast", "CStyleCastExpr"},
+                                                                     {"initList", "InitListExpr"},
+                                                                     {"intLiteral", "IntegerLiteral"},
+                                                                     {"floatLiteral", "FloatingLiteral"},
+                                                                     {"lambda", "LambdaExpr"},
+                                                                     {"this", "CXXThisExpr"}};
+  const JoinPointType& type = typeOf(program, point);
+  if (const Node* loop = type.name == "loop" ? findNode(program, point) : nullptr)
+    return std::array{"ForStmt", "CXXForRangeStmt", "WhileStmt", "DoStmt"}.at(static_cast<int>(loop->kind) -
+                                                                              static_cast<int>(Kind::For));
+  const auto found = names.find(type.name);
+  return std::string(found == names.end() ? type.className : found->second);
+}
+
 const JoinPointType& typeOf(const Type& type) {
   if (type.unqualified != &type && type.kind != Type::Kind::Array) return typeNamed("qualType");
   if (type.spelling.ends_with('>')) return typeNamed("templateSpecializationType");

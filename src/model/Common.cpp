@@ -96,7 +96,7 @@ Points scopeNodesOf(Call& c) {
 }
 
 Points linesAbove(const Call& c, Trivia::Kind kind) {
-  if (!held<NodeRef>(c.self)) return {};
+  if (!findNode(c.program, c.self) || !held<NodeRef>(c.self)) return {};
   const Node& known = c.node();
   if (c.program.isEdited(*known.tree, known.parent->range,
                          [](std::string_view text) { return Code(text).isRemark(); }))
@@ -108,15 +108,20 @@ Points linesAbove(const Call& c, Trivia::Kind kind) {
   return found;
 }
 
-/// The function, loop, block or file whose scope holds it. A function's or loop's body is part of its owner.
+/// The nearest function, loop, `if`, block or file from `point` up. A body is part of its owner.
 std::optional<JoinPoint> regionFrom(const Call& c, std::optional<JoinPoint> point) {
   const auto isRegion = [&](const JoinPoint& each) {
     const JoinPointType& type = typeOf(c.program, each);
-    if (type.name == "body") return nodeOf(c.program, each).parent->kind == Kind::If;
-    return isA(type, "function") || isA(type, "loop") || isA(type, "scope") || isA(type, "file");
+    if (type.name == "body") return false;
+    return isA(type, "function") || isA(type, "if") || isA(type, "loop") || isA(type, "scope") ||
+           isA(type, "file");
   };
   while (point && !isRegion(*point)) point = parentOf(c.program, *point);
   return point;
+}
+
+std::optional<JoinPoint> regionOf(Call& c) {
+  return regionFrom(c, isA(typeOf(c.program, c.self), "function") ? parentOf(c.program, c.self) : c.self);
 }
 
 void addIdentity(Table& table) {
@@ -137,6 +142,8 @@ void addIdentity(Table& table) {
                   return other && same(c.program, c.self, *other);
                 })
               .alias("same"),
+          attribute("astName", "string", "Roughly the name of Clang's class for it, such as `ForStmt`.",
+                    [](Call& c) { return syntaxNameOf(c.program, c.self); }),
           attribute("astId", "string", "Tells it from every other join point.",
                     [](Call& c) { return identityOf(c.program, c.self); })
               .alias("jpId"),
@@ -226,11 +233,11 @@ void addAncestry(Table& table) {
                                  : ancestorOf(c.program, c.self, "statement");
                     }),
           attribute("currentRegion", "Joinpoint | undefined",
-                    "The function, loop, block or file that it is or lies in.",
-                    [](Call& c) { return regionFrom(c, c.self); }),
+                    "The loop, `if` or block that it is or lies in, or else the function or file around it.",
+                    regionOf),
           attribute("parentRegion", "Joinpoint | undefined", "The region around that one.",
                     [](Call& c) {
-                      const std::optional<JoinPoint> own = regionFrom(c, c.self);
+                      const std::optional<JoinPoint> own = regionOf(c);
                       return own ? regionFrom(c, parentOf(c.program, *own)) : own;
                     }),
       });

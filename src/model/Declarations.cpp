@@ -126,9 +126,8 @@ bool isAbstractRecord(Call& c) {
   for (const Node* method : allMethodsOf(c)) {
     const std::string signature =
         signatureOf(method->is(Flag::Destructor) ? "~" : method->text, *method->type);
-    const std::vector<CodeToken> tokens = headerTokensOf(*method);
-    if (std::ranges::find(seen, signature) == seen.end() && tokens[tokens.size() - 2].text == "0")
-      return true;
+
+    if (std::ranges::find(seen, signature) == seen.end() && endsWithValue(*method, "0")) return true;
     seen.push_back(signature);
   }
   return false;
@@ -144,6 +143,12 @@ Value addMemberTo(const Call& c, const std::string& code, std::string_view type)
   const Handle handle = addMember(c.program, c.node(), text);
   if (text.mentions({"public", "private", "protected"})) return {};
   return {declaredPoint(handle, type, names.size() == 1 ? std::string(names[0]) : "")};
+}
+
+const Node* canonicalOf(Call& c) {
+  if (const Node* definition = definitionOf(c.program, c.node())) return definition;
+  const std::vector<const Node*> all = declarationsOf(c.program, c.node());
+  return all.empty() ? &c.node() : all.front();
 }
 
 void addNames(Table& table) {
@@ -165,6 +170,10 @@ void addNames(Table& table) {
                           [](Call& c) { return accessOf(c) == "public"; }),
                 attribute("isTemplate", "boolean", "Whether it has a template header of its own.",
                           [](Call& c) { return !templateHeaderOf(c.node()).empty(); }),
+                attribute("canonical", "this",
+                          "Its definition or, if the project has none, its first declaration.", canonicalOf),
+                attribute("isCanonical", "boolean", "Whether it is that one.",
+                          [](Call& c) { return canonicalOf(c) == &c.node(); }),
                 attribute("references", "Expression[]", "The expressions that name it, in every file.",
                           referencesTo),
             });
@@ -250,6 +259,15 @@ void addRecords(Table& table) {
                 attribute("allMethods", "Method[]", "Its methods and those of its bases.", allMethodsOf),
                 attribute("isAbstract", "boolean", "Whether one of those is pure and not overridden.",
                           isAbstractRecord),
+                attribute("isInterface", "boolean",
+                          "Whether it is abstract, and all its virtual methods but a destructor are pure.",
+                          [](Call& c) {
+                            return isAbstractRecord(c) &&
+                                   std::ranges::all_of(allMethodsOf(c), [](const Node* method) {
+                                     return !method->symbol->isVirtual || method->is(Flag::Destructor) ||
+                                            endsWithValue(*method, "0");
+                                   });
+                          }),
                 attribute("isImplementation", "boolean", "Whether this declaration has the members.",
                           [](Call& c) { return c.node().is(Flag::Definition); }),
                 attribute("isPrototype", "boolean", "Whether it has none.",

@@ -45,8 +45,11 @@ const Node& accessAround(const Node& node) {
 }
 
 std::string_view useOf(Call& c) {
-  const Node& access = accessAround(c.node());
-  return !access.is(Flag::Written) ? "read" : access.is(Flag::Read) ? "readwrite" : "write";
+  // Writing an element or a member is a use of the access, not of its base.
+  const Node& access = withParens(c.node());
+  return !access.is(Flag::Written) || access.role == Role::Base ? "read"
+         : access.is(Flag::Read)                                ? "readwrite"
+                                                                : "write";
 }
 
 std::string_view operatorKindOf(Call& c) {
@@ -63,8 +66,12 @@ std::string_view operatorKindOf(Call& c) {
 std::vector<const Node*> memberChainOf(Call& c) {
   std::vector<const Node*> chain;
   for (const Node* link = &c.node(); link;
-       link = link->kind == Kind::Member ? link->child(Role::Base) : nullptr)
-    chain.insert(chain.begin(), link = &link->withoutParens());
+       link = link->kind == Kind::Member ? link->child(Role::Base) : nullptr) {
+    while (link->kind == Kind::Paren ||
+           (link->kind == Kind::Unary && (link->text == "*" || link->text == "&")))
+      ++link;
+    chain.insert(chain.begin(), link);
+  }
   return chain;
 }
 
@@ -175,7 +182,9 @@ void addAccesses(Table& table) {
   table.add(
       "arrayAccess",
       {
-          operand("arrayVar", "What is subscripted.", Role::Base),
+          attribute("arrayVar", "Expression", "What is subscripted, without parentheses.",
+                    [](Call& c) { return &partAt(c, Role::Base)->withoutParens(); })
+              .selectable("expression"),
           attribute("subscript", "Expression[]", "Its subscripts, from the left.",
                     [](Call& c) { return partsAt(c, Role::Subscript); })
               .selectable("expression"),
@@ -264,7 +273,8 @@ void addExpressions(Table& table) {
           attribute("decl", "Decl | undefined",
                     "What it names, subscripts or calls, if the project declares that.", referredDeclaration),
           attribute("use", R"("read" | "write" | "readwrite")",
-                    "What happens to the object that it names or leads to.", useOf),
+                    "What happens to the object that it names. The `a` of `a[i] = 0` is read: see `useExpr`.",
+                    useOf),
           attribute("isFunctionArgument", "boolean", "Whether it is an argument of a call.",
                     [](Call& c) { return withParens(c.node()).role == Role::Argument; }),
           attribute("constantValue", "number | undefined", "Its value, if it is an integer constant.",

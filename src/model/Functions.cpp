@@ -25,6 +25,18 @@ const Node& withFreshHeader(const Call& c) {
   return c.node();
 }
 
+bool hasBody(const Call& c) {
+  const auto* detached = held<Detached>(c.self);
+  return detached ? detached->code().ends_with('}') : partAt(c, Role::Body) != nullptr;
+}
+
+TypeRef ownFunctionType(Call& c) {
+  const auto* detached = held<Detached>(c.self);
+  return detached && detached->type && detached->type->kind == Type::Kind::Function
+             ? detached->type
+             : declaredTypeOf(withFreshHeader(c));
+}
+
 std::vector<const Node*> mentionsOfKind(const Call& c, Kind kind) {
   refreshMentions(c.program, currentName(c.program, c.self));
   std::vector<const Node*> found = mentionsOf(c.program, c.node());
@@ -48,12 +60,6 @@ std::string declarationText(Call& c) {
   const std::string declarator = fmt::format("{}({})", function.text, joinedWith(parameters, ", "));
   const bool hasResult = !function.is(Flag::Constructor) && !function.is(Flag::Destructor);
   return c.flag(0, true) && hasResult ? function.type->element->declare(declarator) : declarator;
-}
-
-bool endsWithValue(const Node& function, std::string_view value) {
-  const std::vector<CodeToken> tokens = headerTokensOf(function);
-  return tokens.size() > 3 && tokens[tokens.size() - 3].text == "=" &&
-         tokens[tokens.size() - 2].text == value;
 }
 
 CloneOptions cloneOptionsFrom(const Call& c, std::size_t index) {
@@ -83,6 +89,11 @@ CloneOptions cloneOptionsFrom(const Call& c, std::size_t index) {
 JoinPoint clonePoint(Call& c) {
   const std::string name = c.text(0);
   const std::string_view type = typeOf(c.program, c.self).name;
+  if (!c.flag(1, true) && !hasBody(c)) {
+    Detached prototype = detachedCode(codeOf(c.program, c.self), currentName(c.program, c.self));
+    prototype.name = name;
+    return pointOf(type, std::move(prototype));
+  }
   if (!c.flag(1, true)) return pointOf(type, detachedCode(cloneText(c.program, c.handle(), name), name));
   return declaredPoint(cloneFunction(c.program, c.handle(), name, cloneOptionsFrom(c, 2)), type, name);
 }
@@ -104,6 +115,8 @@ JoinPoint cloneToFile(Call& c) {
     for (SourceFile* known : c.program.files())
       if (known->isNew() && known->path().ends_with('/' + path)) file = known;
     if (!file) file = &c.program.addFile(path, includes);
+    if (path.find('/') != std::string::npos)
+      c.program.requireCompileFlag("-iquote" + tree.path.substr(0, tree.path.rfind('/')));
   }
   return declaredPoint(insertAtEnd(c.program, c.program.tree(*file).root(), code), "function", name);
 }
@@ -180,10 +193,9 @@ void addFunctionAttributes(Table& table) {
       "function",
       {
           attribute("hasDefinition", "boolean", "Whether this declaration has a body.",
-                    [](Call& c) { return partAt(c, Role::Body) != nullptr; })
+                    [](Call& c) { return hasBody(c); })
               .alias("isImplementation"),
-          attribute("isPrototype", "boolean", "Whether it has none.",
-                    [](Call& c) { return partAt(c, Role::Body) == nullptr; }),
+          attribute("isPrototype", "boolean", "Whether it has none.", [](Call& c) { return !hasBody(c); }),
           attribute("definitionJp", "FunctionJp | undefined", "The declaration with the body, in any file.",
                     [](Call& c) { return definitionOf(c.program, c.node()); })
               .alias("definition"),
@@ -198,16 +210,15 @@ void addFunctionAttributes(Table& table) {
               .alias("getDeclaration"),
           attribute("signature", "string", "Its name and the types of its parameters, without aliases.",
                     [](Call& c) {
-                      const Node& function = withFreshHeader(c);
-                      return signatureOf(function.text, *function.type);
+                      const TypeRef type = ownFunctionType(c);
+                      return signatureOf(currentName(c.program, c.self), *type);
                     }),
           attribute("id", "string", "Its file and signature.",
                     [](Call& c) {
                       const Node& function = withFreshHeader(c);
                       return c.file().name() + "$" + signatureOf(function.text, *function.type);
                     }),
-          attribute("functionType", "FunctionType", "Its type.",
-                    [](Call& c) { return declaredTypeOf(withFreshHeader(c)); }),
+          attribute("functionType", "FunctionType", "Its type.", ownFunctionType),
           attribute("returnType", "Type", "The type of its result.", [](Call& c) { return valueTypeOf(c); })
               .writable(setValueType, "setReturnType"),
           attribute("calls", "Call[]", "The calls of it, in every file.",

@@ -11,6 +11,15 @@ namespace {
 
 using View = NodeRef::View;
 
+bool mayUseOperator(std::string_view text) {
+  const Code code(std::string(text.substr(std::min(text.find_first_not_of(", "), text.size()))) + ";");
+  const bool declares = code.declares();
+  return std::ranges::any_of(code.tokens(), [&](const CodeToken& token) {
+    return token.kind == CodeToken::Kind::Punctuation && !token.is({",", ";", "{", "}", "::"}) &&
+           !(declares && !code.mentions({"="}) && token.is({"*", "&", "&&", "<", ">"}));
+  });
+}
+
 /// Whether new text could hold a join point of that type. It errs toward yes.
 bool mayHold(const JoinPointType& type, const Universe& universe, std::string_view text) {
   const auto has = [&](std::initializer_list<std::string_view> parts) {
@@ -29,7 +38,7 @@ bool mayHold(const JoinPointType& type, const Universe& universe, std::string_vi
   if (type.name == "arrayAccess" || type.name == "lambda") return has({"["});
   if (isA(type, "function")) return has({"("}) && Code(text).mayDeclareFunction();
   if (isA(type, "record")) return says({"struct", "class", "union"});
-  if (isA(type, "call")) return has({"("}) || (universe.language == Language::Cpp && !Code(text).isRemark());
+  if (isA(type, "call")) return has({"("}) || (universe.language == Language::Cpp && mayUseOperator(text));
   if (isA(type, "pragma")) return has({"pragma", "_Pragma"});
   if (type.name == "comment") return has({"//", "/*"});
   return type.name != "include";
@@ -199,6 +208,7 @@ std::vector<const Node*> partsAt(const Call& call, Role role) {
                         : role == Role::Else                ? Range{body->range.end - 1, node.range.end}
                                                             : Range{node.range.begin, body->range.begin};
   const auto addsPart = [&](std::string_view text) {
+    if (role == Role::Body) return text.find('{') != std::string_view::npos;
     if (role == Role::Else) return text.find("else") != std::string_view::npos;
     return text.find('{') == std::string_view::npos || node.kind == Kind::Variable ||
            node.kind == Kind::Function;

@@ -132,6 +132,10 @@ const Node& nodeOf(Program& program, const JoinPoint& point) {
   const auto* detached = held<Detached>(point);
   if (detached && detached->former) program.node(detached->former);
   const std::string_view type = typeOf(program, point).name;
+  if (detached && detached->isOutside)
+    throw Error(fmt::format("'{}' is declared outside the project, so only its name, type and code are known",
+                            detached->name),
+                "test for that with the call's 'definition' or 'isExternal'");
   if (detached)
     throw Error(fmt::format("this '{}' is not in the program yet", type),
                 "insert it first, and use what that returns");
@@ -155,8 +159,8 @@ const Node& freshNodeOf(Program& program, const JoinPoint& point,
                         const std::function<bool(std::string_view)>& matters) {
   const Node& node = nodeOf(program, point);
   const Universe& universe = *node.tree->universe;
-  if (!program.isEdited(*node.tree, reachOf(point, node),
-                        [&](std::string_view text) { return matters(text) || usesMacro(universe, text); }))
+  if (!program.touches(*node.tree, reachOf(point, node),
+                       [&](std::string_view text) { return matters(text) || usesMacro(universe, text); }))
     return node;
   program.freshTree(program.fileOf(node));
   return nodeOf(program, point);
@@ -188,7 +192,8 @@ std::string codeOf(Program& program, const JoinPoint& point) {
   if (held<std::monostate>(point)) {
     std::string all;
     for (SourceFile* file : program.files())
-      all += fmt::format("/* {} */\n{}\n", file->name(), codeOf(program, pointOf(*file)));
+      all += fmt::format("/**** File '{}' ****/\n\n{}\n/**** End File ****/\n", file->name(),
+                         codeOf(program, pointOf(*file)));
     return all;
   }
   const Place place = placeOf(program, point);

@@ -47,6 +47,8 @@ struct Detached {
   TypeRef type;
   /// Of a new file.
   std::string path;
+  /// It stands for a declaration in a system header.
+  bool isOutside = false;
   /// Where it was, if an action took it out of the program.
   Handle former;
 
@@ -71,6 +73,8 @@ const JoinPointType& typeOf(const Node& node);
 const JoinPointType& typeOf(const Tree& tree, const Trivia& trivia);
 const JoinPointType& typeOf(const Node& node, NodeRef::View view);
 const JoinPointType& typeOf(const Type& type);
+/// Roughly the name of Clang's class for it.
+std::string syntaxNameOf(Program& program, const JoinPoint& point);
 /// The view that wraps the node, if it is a body without braces or a loop's condition or step; else Plain.
 NodeRef::View outerViewOf(const Node& node);
 /// Whether the join point is the body of a function, lambda or loop, or a branch of an `if`.
@@ -99,7 +103,7 @@ const Node& nodeOf(Program& program, const JoinPoint& point);
 const Node& nodeToEdit(Program& program, const JoinPoint& point);
 /// Parses again first if edits lie inside it.
 const Node& freshNodeOf(Program& program, const JoinPoint& point);
-/// Parses again only if those edits replace something, use a macro, or write text that `matters`.
+/// Parses again only if those edits use a macro, or write or remove text that `matters`.
 const Node& freshNodeOf(Program& program, const JoinPoint& point,
                         const std::function<bool(std::string_view)>& matters);
 

@@ -103,62 +103,67 @@ void addTypeTests(Table& table) {
 
 void addTypeParts(Table& table) {
   using Kind = Type::Kind;
-  table.add("type",
-            {
-                attribute("desugar", "Type", "The same without aliases.",
-                          [](Call& c) { return relatedType(c, typeIn(c).canonical); })
-                    .alias("desugarAll")
-                    .alias("normalize")
-                    .alias("underlyingType"),
-                attribute("unqualifiedType", "Type", "The same without `const`, `volatile` and `restrict`.",
-                          [](Call& c) { return relatedType(c, typeIn(c).unqualified); }),
-                attribute("pointee", "Type | undefined", "What a pointer or reference leads to.",
-                          [](Call& c) { return elementIf(c, {Kind::Pointer, Kind::Reference}); }),
-                attribute("pointerLevels", "number", "2 for `int **`.",
-                          [](Call& c) {
-                            int levels = 0;
-                            for (const Type* type = &typeIn(c); type->kind == Kind::Pointer;
-                                 type = type->element)
-                              ++levels;
-                            return levels;
-                          }),
-                attribute("elementType", "Type | undefined",
-                          "What an array, `std::vector`, `std::array` or `std::span` holds.",
-                          [](Call& c) { return elementIf(c, {Kind::Array, Kind::Sequence}); }),
-                attribute("unwrap", "Type | undefined", "What it points to, holds or qualifies.",
-                          [](Call& c) {
-                            return typeOf(typeIn(c)).name == "qualType"
-                                       ? relatedType(c, typeIn(c).unqualified)
-                                       : elementIf(c, {Kind::Pointer, Kind::Reference, Kind::Array});
-                          }),
-                attribute("arraySize", "number", "An array's length, or -1.",
-                          [](Call& c) { return dimensionsOf(c).empty() ? -1.0 : dimensionsOf(c)[0]; }),
-                attribute("arrayDims", "number[]", "The length of each dimension, or -1.", dimensionsOf),
-                attribute("returnType", "Type | undefined", "What a function returns.",
-                          [](Call& c) { return elementIf(c, {Kind::Function}); }),
-                attribute("paramTypes", "Type[]", "What a function takes.",
-                          [](Call& c) {
-                            std::vector<TypeRef> types;
-                            for (const Type* parameter : typeIn(c).parameters)
-                              types.push_back(relatedType(c, parameter));
-                            return types;
-                          }),
-                attribute("templateArgsStrings", "string[]", "A template's arguments.", templateArgumentsIn),
-                attribute("templateArgsTypes", "Type[]", "The same as types.",
-                          [](Call& c) {
-                            std::vector<TypeRef> types;
-                            for (const std::string& argument : templateArgumentsIn(c))
-                              types.push_back(literalType(argument));
-                            return types;
-                          }),
-                attribute("decl", "Decl | undefined",
-                          "The declaration of its record, enumeration or alias, if the project has it.",
-                          declarationOfType),
-                query("declare", "string", "A declaration of `name` with this type, without the semicolon.",
-                      {{"name", "string"}}, [](Call& c) { return typeIn(c).declare(c.text(0)); }),
-                query("asConst", "Type", "The same with `const`.", {},
-                      [](Call& c) { return constOf(*held<TypeRef>(c.self)); }),
-            });
+  table.add(
+      "type",
+      {
+          attribute("desugar", "Type", "The same without aliases.",
+                    [](Call& c) { return relatedType(c, typeIn(c).canonical); })
+              .alias("desugarAll")
+              .alias("normalize")
+              .alias("underlyingType"),
+          attribute("unqualifiedType", "Type", "The same without `const`, `volatile` and `restrict`.",
+                    [](Call& c) { return relatedType(c, typeIn(c).unqualified); }),
+          attribute("pointee", "Type | undefined", "What a pointer or reference leads to.",
+                    [](Call& c) { return elementIf(c, {Kind::Pointer, Kind::Reference}); }),
+          attribute("pointerLevels", "number", "2 for `int **`.",
+                    [](Call& c) {
+                      int levels = 0;
+                      for (const Type* type = &typeIn(c); type->kind == Kind::Pointer; type = type->element)
+                        ++levels;
+                      return levels;
+                    }),
+          attribute("elementType", "Type | undefined",
+                    "What an array, `std::vector`, `std::array` or `std::span` holds.",
+                    [](Call& c) { return elementIf(c, {Kind::Array, Kind::Sequence}); }),
+          attribute("unwrap", "Type | undefined", "What it points to, holds or qualifies.",
+                    [](Call& c) {
+                      return typeOf(typeIn(c)).name == "qualType"
+                                 ? relatedType(c, typeIn(c).unqualified)
+                                 : elementIf(c, {Kind::Pointer, Kind::Reference, Kind::Array});
+                    }),
+          attribute("arraySize", "number", "How many elements an array has in all its dimensions, or -1.",
+                    [](Call& c) {
+                      double count = typeIn(c).kind == Kind::Array ? 1 : -1;
+                      for (const double length : dimensionsOf(c))
+                        count = length < 0 || count < 0 ? -1 : count * length;
+                      return count;
+                    }),
+          attribute("arrayDims", "number[]", "The length of each dimension, or -1.", dimensionsOf),
+          attribute("returnType", "Type | undefined", "What a function returns.",
+                    [](Call& c) { return elementIf(c, {Kind::Function}); }),
+          attribute("paramTypes", "Type[]", "What a function takes.",
+                    [](Call& c) {
+                      std::vector<TypeRef> types;
+                      for (const Type* parameter : typeIn(c).parameters)
+                        types.push_back(relatedType(c, parameter));
+                      return types;
+                    }),
+          attribute("templateArgsStrings", "string[]", "A template's arguments.", templateArgumentsIn),
+          attribute("templateArgsTypes", "Type[]", "The same as types.",
+                    [](Call& c) {
+                      std::vector<TypeRef> types;
+                      for (const std::string& argument : templateArgumentsIn(c))
+                        types.push_back(literalType(argument));
+                      return types;
+                    }),
+          attribute("decl", "Decl | undefined",
+                    "The declaration of its record, enumeration or alias, if the project has it.",
+                    declarationOfType),
+          query("declare", "string", "A declaration of `name` with this type, without the semicolon.",
+                {{"name", "string"}}, [](Call& c) { return typeIn(c).declare(c.text(0)); }),
+          query("asConst", "Type", "The same with `const`.", {},
+                [](Call& c) { return constOf(*held<TypeRef>(c.self)); }),
+      });
   table.add("templateSpecializationType",
             {
                 attribute("templateName", "string", "What stands before the arguments.",

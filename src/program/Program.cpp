@@ -131,6 +131,17 @@ bool Program::writes(const Tree& tree, Range range,
   });
 }
 
+bool Program::touches(const Tree& tree, Range range,
+                      const std::function<bool(std::string_view)>& matters) const {
+  const Revision& revision = *fileOf(tree).revision_;
+  if (!revision.hasEdits()) return false;
+  const auto isHeldBack = [&](const Revision::Deferred& deferred) { return deferred.range.overlaps(range); };
+  return std::ranges::any_of(revision.deferred, isHeldBack) || writes(tree, range, matters) ||
+         revision.queue().anyInside(range, [&](const QueuedEdit& edit) {
+           return !edit.moves.empty() || (edit.replacement && matters(tree.textOf(edit.anchor)));
+         });
+}
+
 std::string Program::textOf(const Tree& tree, Range range) {
   SourceFile& file = fileOf(tree);
   printDeferred(file, range);

@@ -86,6 +86,8 @@ public:
   bool isEdited(const Tree& tree, Range range, const std::function<bool(std::string_view)>& matters) const;
   /// Whether queued edits inside `range` write text that `matters`, whatever they remove.
   bool writes(const Tree& tree, Range range, const std::function<bool(std::string_view)>& matters) const;
+  /// Whether they write or remove text that `matters`, or rearrange anything.
+  bool touches(const Tree& tree, Range range, const std::function<bool(std::string_view)>& matters) const;
   /// The text as the user wrote it, with queued edits inside it. Part of a macro's body reads as it expands.
   std::string textOf(const Tree& tree, Range range);
   std::string textOf(const Node& node) { return textOf(*node.tree, node.range); }

@@ -91,6 +91,16 @@ Snippet exitGuard(const std::string& name, const Snippet& code, const std::strin
                               name, newLine));
 }
 
+Snippet atRunTime(const Snippet& effect) {
+  return scaffold("(__builtin_is_constant_evaluated() ? void() : ") + effect + ")";
+}
+
+Around unlessConstant(std::string_view expression, const Around& inner) {
+  return {
+      "(" + scaffold(fmt::format("__builtin_is_constant_evaluated() ? ({}) : ", expression)) + inner.prefix,
+      inner.suffix + ")"};
+}
+
 std::string onlyAtRunTime(const std::string& code, bool onOneLine) {
   return fmt::format("if (!__builtin_is_constant_evaluated()) {{{0}{1}{0}}}", onOneLine ? " " : "\n", code);
 }

@@ -54,6 +54,9 @@ Around lambdaAfter(const std::string& name, const Snippet& code, const LambdaSty
 /// Declares an object whose destructor runs `code`. `newLine` goes between its statements.
 Snippet exitGuard(const std::string& name, const Snippet& code, const std::string& newLine);
 
+/// `effect`, or E as `inner` wraps it, only when the program runs: for where no `if` can stand.
+Snippet atRunTime(const Snippet& effect);
+Around unlessConstant(std::string_view expression, const Around& inner);
 /// `code`, skipped while the compiler evaluates a constant.
 std::string onlyAtRunTime(const std::string& code, bool onOneLine);
 

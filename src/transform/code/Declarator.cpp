@@ -89,6 +89,12 @@ bool hasSpecifier(const Node& declaration, std::string_view word) {
                              [&](const CodeToken& token) { return token.depth == 0 && token.text == word; });
 }
 
+bool endsWithValue(const Node& function, std::string_view value) {
+  const std::vector<CodeToken> tokens = headerTokensOf(function);
+  return tokens.size() > 3 && tokens[tokens.size() - 3].text == "=" &&
+         tokens[tokens.size() - 2].text == value;
+}
+
 void planTokenRemoval(EditPlan& plan, const Tree& tree, Range token) {
   // The space after a macro's last token is not the macro's.
   const std::size_t next = tree.expanded->text.find_first_not_of(' ', token.end);

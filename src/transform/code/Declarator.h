@@ -23,6 +23,8 @@ bool isOldStyle(const Node& function);
 bool isMethod(const Node& node);
 /// Whether `word` stands in the declaration's header, outside any brackets.
 bool hasSpecifier(const Node& declaration, std::string_view word);
+/// Whether it ends in `= 0;`, `= delete;` or the like.
+bool endsWithValue(const Node& function, std::string_view value);
 /// A declaration of `function`, with its semicolon and without default arguments.
 std::string prototypeOf(Program& program, const Node& function);
 /// The declaration around `node` that stands in a file or namespace.

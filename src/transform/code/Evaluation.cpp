@@ -24,14 +24,6 @@ bool hasOwnEffect(const Node& node) {
   }
 }
 
-bool isConditionalOperand(const Node& node) {
-  const Node& parent = *node.parent;
-  if (parent.kind == Kind::Conditional) return node.role != Role::Condition;
-  if (parent.kind == Kind::OtherExpression || parent.kind == Kind::Lambda) return true;
-  return parent.kind == Kind::Binary && node.role == Role::Right &&
-         (parent.text == "&&" || parent.text == "||");
-}
-
 bool isAutomaticVariable(const Node& node) {
   return node.kind == Kind::Variable && node.symbol && node.symbol->storage == Symbol::Storage::Automatic;
 }
@@ -67,6 +59,14 @@ const Node& withParens(const Node& node) {
   const Node* outer = &node;
   while (outer->parent->kind == Kind::Paren) outer = outer->parent;
   return *outer;
+}
+
+bool isConditionalOperand(const Node& node) {
+  const Node& parent = *node.parent;
+  if (parent.kind == Kind::Conditional) return node.role != Role::Condition;
+  if (parent.kind == Kind::OtherExpression || parent.kind == Kind::Lambda) return true;
+  return parent.kind == Kind::Binary && node.role == Role::Right &&
+         (parent.text == "&&" || parent.text == "||");
 }
 
 bool isAssignment(const Node& node) {

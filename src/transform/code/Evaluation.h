@@ -9,6 +9,8 @@ namespace weft {
 /// The outermost of the parentheses around `node`, or itself.
 const Node& withParens(const Node& node);
 bool isAssignment(const Node& node);
+/// Whether its parent may be evaluated without it.
+bool isConditionalOperand(const Node& node);
 /// Whether evaluating it may do more than give a value.
 bool mayHaveEffects(const Node& node);
 /// Whether the running program never evaluates it: it is unevaluated, or the compiler does.

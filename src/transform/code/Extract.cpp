@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "transform/code/Declarator.h"
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanStatement.h"
@@ -9,6 +10,32 @@
 
 namespace weft {
 namespace {
+
+/// The statement of an expression that can't fail, and whose value nothing in that statement can change.
+const Node* statementIndifferentTo(const Node& expression) {
+  const Node* statement = freeStatementOf(expression);
+  if (!statement || (statement->kind != Kind::ExpressionStatement && statement->kind != Kind::Return &&
+                     statement->kind != Kind::DeclarationStatement))
+    return nullptr;
+  for (const Node* part = &expression; part != statement; part = part->parent)
+    if (isConditionalOperand(*part) || part->is(Flag::Static)) return nullptr;
+  const auto isSettled = [&](const Node& part) {
+    if (part.constant || part.kind == Kind::Literal || part.kind == Kind::Paren || part.kind == Kind::Cast)
+      return true;
+    if (part.kind == Kind::Unary || part.kind == Kind::Binary)
+      return part.text != "/" && part.text != "%" && (part.kind == Kind::Binary || part.text != "*");
+    if (part.kind != Kind::Name || !part.symbol || part.symbol->storage != Symbol::Storage::Automatic ||
+        !isScalar(part.symbol->type))
+      return false;
+    return std::ranges::none_of(topLevelDeclarationOf(part).descendants(), [&](const Node& use) {
+      return use.symbol == part.symbol &&
+             (use.is(Flag::AddressTaken) ||
+              (use.is(Flag::Written) && (statement->contains(use) || use.ancestor(Kind::Lambda))));
+    });
+  };
+  return !mayHaveEffects(expression) && std::ranges::all_of(expression.subtree(), isSettled) ? statement
+                                                                                             : nullptr;
+}
 
 /// Why the expression can't be computed ahead of `statement`, or null.
 const char* obstacleToExtracting(const Node& node, const Node* statement) {
@@ -52,6 +79,7 @@ Handle extractToVariable(Program& program, const Handle& expression, const std::
     program.freshTree(expression.file());
   const Node& node = program.node(expression);
   const Node* statement = statementStartedBy(node);
+  if (!statement) statement = statementIndifferentTo(node);
   if (const char* obstacle = obstacleToExtracting(node, statement))
     refuseAt(program, node, fmt::format("can't extract this expression: {}", obstacle),
              "this is the expression");

@@ -288,11 +288,12 @@ Snippet laidOut(const Program& program, const Tree& tree, Range anchor, Side sid
            own;
   }
   // Whatever ends where `anchor` does and encloses it also takes a new line, so an open end swallows nothing.
-  const bool ownsLine =
-      endsLine(tree, anchor.end) && (startsLine(tree, anchor.begin) || !isOneLine(tree, anchor));
-  if (!ownsLine && !endsLine(tree, anchor.end) && code.fitsInLine()) return " " + text;
-  const bool closesLine = code.endsOpen() && !endsLine(tree, anchor.end);
-  return newLine + text + (closesLine || (code.endsOpen() && !ownsLine) ? newLine : "");
+  const bool opensBlock =
+      tree.textOf(anchor).starts_with('{') && tree.textOf(anchor).find('}') == std::string_view::npos;
+  const bool ownsLine = endsLine(tree, anchor.end) &&
+                        (opensBlock || startsLine(tree, anchor.begin) || !isOneLine(tree, anchor));
+  if (!ownsLine && code.fitsInLine()) return " " + text;
+  return newLine + text + (code.endsOpen() && !ownsLine ? newLine : "");
 }
 
 Snippet laidOutInLine(const Program& program, const Node& node, const Code& code, Mark mark) {

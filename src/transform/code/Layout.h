@@ -12,9 +12,10 @@ namespace weft {
 namespace layer {
 constexpr int braces = -2'000'000'000;
 /// The start and end of a body that has no braces. Less the code's mark, since the later lies farther out.
-constexpr int bodyEdge = -100;
+constexpr int bodyEdge = -1'000'000'000;
 /// What holds a returned value while the code for the exit runs.
 constexpr int returnedValue = -30;
+/// Less the mark too, where the body has no braces.
 constexpr int exitGuard = -10;
 /// Encloses the code after the same expression, which thus sees its variables.
 constexpr int beforeExpression = -5;

@@ -37,6 +37,14 @@ bool canRunOffEnd(const Node& body) {
   return !last || !isJump(*last);
 }
 
+bool mayThrow(const Node& body) {
+  return std::ranges::any_of(body.subtree(), [](const Node& node) {
+    return node.is(Flag::HiddenEffects) || node.is(Flag::Templated) || node.kind == Kind::Call ||
+           node.kind == Kind::Construct || node.kind == Kind::Cast || node.kind == Kind::Try ||
+           node.kind == Kind::OtherStatement || node.kind >= Kind::SizeOf;
+  });
+}
+
 bool usesName(const Code& code, std::string_view name) {
   const std::vector<CodeToken>& tokens = code.tokens();
   for (std::size_t i = 0; i < tokens.size(); ++i)
@@ -130,7 +138,7 @@ void planGuard(const Insertion& insertion, const Node& body, const Node* afterDe
                         laidOutInLine(program, inside, fitForLambda(program, body, code), mark), newLine);
   if (isBlock) return addEdit(plan, anchor, Side::After, newLine + guard, layer::exitGuard);
   planBraces(program, plan, body, anchor);
-  addEdit(plan, anchor, Side::Before, guard + newLine, layer::exitGuard);
+  addEdit(plan, anchor, Side::Before, guard + newLine, layer::exitGuard - static_cast<int>(mark));
 }
 
 }  // namespace
@@ -151,7 +159,7 @@ void planAtExits(const Insertion& given, const Node& body) {
   const bool isWholeCallable = body.parent->kind == Kind::Function || body.parent->kind == Kind::Lambda;
   const bool canGuard =
       body.tree->universe->language == Language::Cpp && !code.jumps() && !mayRunInCompiler(body);
-  const bool isGuarded = canGuard && (isWholeCallable || isSpread);
+  const bool isGuarded = canGuard && (isSpread || (isWholeCallable && (!exits.empty() || mayThrow(body))));
   const Node* needed = checkNames(insertion, body, exits, !isGuarded);
   if (isGuarded) return planGuard(insertion, body, needed);
   if (isSpread)

@@ -36,7 +36,8 @@ public:
         node_(node),
         outer_(withParens(node)),
         universe_(*node.tree->universe),
-        code_(fitForConstants(node, insertion.code)) {
+        isOneExpressionConstant_(universe_.standard < 2014 && mayRunInCompiler(node)),
+        code_(isOneExpressionConstant_ ? insertion.code : fitForConstants(node, insertion.code)) {
     const Node* holder = &node;
     while (holder->isExpression()) holder = holder->parent;
     isInFunction_ =
@@ -51,22 +52,29 @@ public:
   }
 
   cforms::Around before() const {
-    if (!code_.declares() || !canEnclose()) {
+    if (isOneExpressionConstant_)
+      return cforms::commaBefore(cforms::atRunTime(cforms::calledLambda(inLambda(), style_)));
+    // GCC may run the left of a comma ahead of other operands, so a block is the tighter form.
+    const bool fitsBlock = isInBody_ && !node_.is(Flag::Templated) && !node_.is(Flag::XValue) &&
+                           (isC() || isObject() || isScalar(node_.type) || isVoid(node_.type));
+    if (code_.declares() ? !canEnclose() : !fitsBlock || mayMakeTemporaries(node_)) {
       const cforms::Around comma = cforms::commaBefore(effect());
       return isC() && isObject() ? cforms::throughAddress(comma, Language::C) : comma;
     }
     // The variables stay in scope while the expression, and the code after it, run.
-    if (isInBody_ && !node_.is(Flag::Templated) && !node_.is(Flag::XValue)) {
-      if (isObject()) return cforms::throughAddress(cforms::blockBefore(inLine()), universe_.language);
-      if (isC() || isScalar(node_.type) || isVoid(node_.type)) return cforms::blockBefore(inLine());
-    }
-    return cforms::lambdaBefore(inLambda(), style_);
+    if (!fitsBlock) return cforms::lambdaBefore(inLambda(), style_);
+    const cforms::Around block = cforms::blockBefore(inLine());
+    return isObject() ? cforms::throughAddress(block, universe_.language) : block;
   }
 
   cforms::Around after() const {
     if (isVoid(node_.type) || (!isC() && isDiscarded() && isScalar(node_.type)))
       return cforms::commaAfter(effect());
     const std::string name = program_.freshName("weft_result");
+    if (isOneExpressionConstant_)
+      return cforms::unlessConstant(
+          node_.tree->textOf(node_.range),
+          (isObject() ? cforms::passedByReference : cforms::passedByValue)(name, inLambda(), style_));
     if (isC() && mayMakeTemporaries(node_) && !isObject()) return afterCompoundLiteral(name);
     // No lambda can jump, nor stand in a constant before C++17.
     const bool needsBlock = code_.jumps() || (mayRunInCompiler(node_) && universe_.standard < 2017);
@@ -164,6 +172,8 @@ private:
   const Node& node_;
   const Node& outer_;
   const Universe& universe_;
+  /// In a constexpr function of C++11, which holds no statements.
+  const bool isOneExpressionConstant_;
   const Code code_;
   cforms::LambdaStyle style_;
   bool isInFunction_ = false;

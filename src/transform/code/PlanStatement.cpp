@@ -166,8 +166,6 @@ void planBraces(const Program& program, EditPlan& plan, const Node& statement, R
     opening = " {";
     closing = "\n" + program.indentationAt(tree, header) + "}";
     extent.begin = headerEnd + tree.textOf({headerEnd, extent.begin}).find_first_of("\r\n");
-  } else if (!startsLine(tree, extent.begin) && isOneLine(tree, extent) && endsLine(tree, extent.end)) {
-    closing = "\n" + own + "}";
   }
   addWrap(plan, extent, std::move(opening), std::move(closing), layer::braces, "braces");
 }

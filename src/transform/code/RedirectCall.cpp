@@ -112,7 +112,10 @@ Handle callThroughVariable(Program& program, const Node& call, const std::string
   const Type& spelled = type.afterName.empty() ? *type.canonical : type;
   return redirect(
       program, call, name,
-      fmt::format("static {} = {};", spelled.declare("(*" + name + ")"), calleeName(program, call)), type);
+      fmt::format("static {} = {};",
+                  spelled.declare(spelled.afterName.starts_with(')') ? "*" + name : "(*" + name + ")"),
+                  calleeName(program, call)),
+      type);
 }
 
 }  // namespace weft
