@@ -1421,4 +1421,12 @@ interface ModelFunctions {
   readOncePerCall(identifier: string, type: string): void;
   /** Has the program linked with weft's runtime. */
   requireRuntime(): void;
+  /** What a site hands the tuner for the values. */
+  specializedInputs(fn: Joinpoint, values: string[]): object[];
+  /** Marks the values that the generator binds in a function. */
+  markSpecialized(fn: Joinpoint, values: string[], knobs: number): object;
+  /** Appends the marked functions' bitcode when the weave ends. */
+  embedBitcode(...functions: unknown[][]): void;
+  /** Makes the values constants of a function, and returns its guard. */
+  freezeSpecialized(fn: Joinpoint, values: string[], numbers: number[][]): string;
 }

@@ -24,5 +24,6 @@ void addFunctionRecipes(Table& table);
 void addNumericRecipes(Table& table);
 void addLibrarySupport(Table& table);
 void addSites(Table& table);
+void addSpecialization(Table& table);
 
 }  // namespace weft::model

@@ -28,6 +28,7 @@ const Table& theTable() {
     addNumericRecipes(table);
     addLibrarySupport(table);
     addSites(table);
+    addSpecialization(table);
     return true;
   }();
   return table;
