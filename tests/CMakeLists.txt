@@ -27,6 +27,7 @@ weft_unit_test(lara weft_lara)
 add_subdirectory(fuzz)
 weft_unit_test(text weft_text)
 weft_unit_test(tune weft_runtime_objects)
+add_subdirectory(races)
 weft_unit_test(frontend weft_test_support)
 weft_unit_test(program weft_test_support)
 

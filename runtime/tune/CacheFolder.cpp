@@ -171,7 +171,10 @@ CacheFolder::Entry CacheFolder::read(const std::string& file, unsigned format) c
 }
 
 bool CacheFolder::write(const std::string& file, unsigned format, std::string_view bytes) const {
-  if (read(file, format).status == Status::Newer) return false;
+  if (read(file, format).status == Status::Newer) {
+    errno = EEXIST;
+    return false;
+  }
   return replaceFile(path_ + "/" + file, headerOf(format, bytes).append(bytes), 0600);
 }
 

@@ -38,7 +38,7 @@ public:
   /// `format` is the newest that the caller understands.
   Entry read(const std::string& file, unsigned format) const;
 
-  /// Fails, losing nothing, on a full disk and over a file of a newer format.
+  /// Fails, losing nothing, on a full disk and (with EEXIST) over a file of a newer format.
   bool write(const std::string& file, unsigned format, std::string_view bytes) const;
 
   /// Removes the files used longest ago until the rest fit.

@@ -65,14 +65,10 @@ Domain Explorer::domain() const {
   domain.allows = [this](const Point& point) { return !description_.filter || allows(settingAt(point)); };
   for (int knob : live_) {
     const Axis& axis = space_.axes[knob];
-    Dimension& dimension = domain.dimensions.emplace_back();
-    dimension.size = axis.size();
-    dimension.ordered = description_.knobs[knob].names.empty();
-    if (!dimension.ordered || description_.knobs[knob].type != WEFT_INT || axis.size() > 4096) continue;
-    for (std::uint32_t index = 0; index < axis.size(); ++index) {
-      int exponent = 0;
-      dimension.powerOfTwo.push_back(std::frexp(axis.at(index), &exponent) == 0.5);
-    }
+    bool ordered = description_.knobs[knob].names.empty();
+    std::vector<double> values(ordered && axis.size() <= 1024 ? axis.size() : 0);
+    for (size_t index = 0; index < values.size(); ++index) values[index] = axis.at(index);
+    domain.dimensions.push_back(values.empty() ? Dimension{axis.size(), ordered} : numericDimension(values));
   }
   return domain;
 }

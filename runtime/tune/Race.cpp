@@ -203,6 +203,8 @@ void Race::planRound(const Ready& ready) {
     if (front && !round_.empty()) round_.push_back(front);
     for (size_t left = round_.size(); left > 1; --left)
       std::swap(round_[left - 1], round_[random_.below(left)]);
+    // The run may end before the round does.
+    if (seldomCalled_ && !round_.empty()) round_ = {std::ranges::min(round_, {}, &Candidate::sampleCount)};
   }
 }
 

@@ -147,6 +147,7 @@ std::string reportOf(const Tuner& tuner) {
   std::string text = textOf({{"name", description.name},
                              {"goal_state", tuner.context().goal.name},
                              {"inputs", std::move(inputs)},
+                             {"knowledge_kept", tuner.keepsKnowledge()},
                              {"untuned_calls", tuner.untunedCalls.load()},
                              {"guard_failures", tuner.strayGuardFailures.load()},
                              {"notes", tuner.notes()}});

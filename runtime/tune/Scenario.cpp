@@ -11,8 +11,6 @@ namespace {
 constexpr weft_word longestLease = 1 << 16, endlessLease = weft_word{1} << 62;
 /// A call is taken to last at least this long, whatever the clock says.
 constexpr double shortestCall = 2e-9;
-/// The winner's samples that make a baseline for drift.
-constexpr size_t baselineSamples = 12;
 
 weft_word callsIn(double seconds, double secondsEach, weft_word least = 0) {
   return std::clamp<double>(seconds / std::max(secondsEach, shortestCall), least, longestLease);
@@ -298,7 +296,7 @@ void Scenario::takeTrial(Candidate& candidate, const Outcome& outcome) {
 bool Scenario::takeWatch(Candidate& winner, std::span<const double> call) {
   if (!race_.settled() || &winner != &race_.leader() || !addToBatch(winner, call)) return false;
   if (std::exchange(formerWinner_, nullptr) == &winner) watch_.wasFalseAlarm();
-  if (winner.sampleCount() < baselineSamples) {
+  if (Watch::needsBaseline(winner)) {
     winner.addSample(winner.batch);
     race_.sampled(winner);
     if (race_.overtaken()) restart();

@@ -101,6 +101,15 @@ private:
 
 }  // namespace
 
+Dimension numericDimension(const std::vector<double>& values) {
+  Dimension dimension{static_cast<std::uint32_t>(values.size())};
+  auto isWhole = [](double value) { return value == std::floor(value); };
+  if (!std::ranges::all_of(values, isWhole)) return dimension;
+  for (int exponent = 0; double value : values)
+    dimension.powerOfTwo.push_back(std::frexp(value, &exponent) == 0.5);
+  return dimension;
+}
+
 double Domain::volume() const {
   double points = 1;
   for (const Dimension& dimension : dimensions) points *= dimension.size;

@@ -23,6 +23,8 @@ struct Dimension {
   std::vector<bool> powerOfTwo;
 };
 
+Dimension numericDimension(const std::vector<double>& values);
+
 struct Domain {
   std::vector<Dimension> dimensions;
   Point start;

@@ -97,20 +97,21 @@ Knowledge Store::load() const {
   return {};
 }
 
-void Store::save(Knowledge news) const {
-  if (!folder_) return;
+bool Store::save(Knowledge news) const {
+  if (!folder_) return false;
   CacheFolder::Lock lock(*folder_);
   Knowledge knowledge = load();
   bool isNew = knowledge.scenarios.empty();
   knowledge.balance = news.balance;
   for (auto& [key, record] : news.scenarios) knowledge.scenarios[key].absorb(std::move(record));
   keepBusiest(knowledge);
-  errno = 0;
+
   if (folder_->write(file_, knowledgeFormat, encodeKnowledge(description_, knowledge))) {
     if (isNew) folder_->trim(mostFolderBytes);
-  } else if (errno != 0) {
-    note("knowledge can't be saved in '" + folder_->path() + "': " + std::strerror(errno));
+    return true;
   }
+  if (errno != EEXIST) note("knowledge can't be saved in '" + folder_->path() + "': " + std::strerror(errno));
+  return false;
 }
 
 }  // namespace weft::runtime

@@ -15,7 +15,7 @@ public:
   bool enabled() const { return folder_.has_value(); }
   Knowledge load() const;
   /// Merges this into what the file holds now.
-  void save(Knowledge news) const;
+  bool save(Knowledge news) const;
 
 private:
   void note(const std::string& text) const;

@@ -295,7 +295,7 @@ void Tuner::save() {
       news.balance = std::clamp(context_.budget.balance() - Budget::allowance, -60.0, 60.0);
   }
   if (settings().budgetShare) news.balance = 0;
-  if (!news.scenarios.empty()) store_.save(std::move(news));
+  if (!news.scenarios.empty()) saved_ = store_.save(std::move(news));
 }
 
 void Tuner::afterFork() {

@@ -59,6 +59,7 @@ public:
   void save();
   void afterFork();
 
+  bool keepsKnowledge() const { return store_.enabled() && saved_; }
   const Context& context() const { return context_; }
   const std::deque<Scenario>& scenarios() const { return scenarios_; }
   const std::vector<std::string>& notes() const { return notes_; }
@@ -94,6 +95,8 @@ private:
   Knowledge known_;
   std::vector<ScenarioRecord> points_;
   double nextSave_ = 0;
+  /// False after a save that failed.
+  bool saved_ = true;
 
   /// The scenarios entered since the last update, and the latest of all.
   std::vector<Scenario*> touched_;

@@ -12,7 +12,9 @@ bool isOdd(const Goal& goal, const Candidate& winner, std::span<const double> sa
   if (goal.seeksSpeed()) {
     // A rare sample runs colder than a trial did, which shows in a very short call.
     constexpr double slack = 100e-9;
-    return sample[0] > 1.5 * winner.time() + slack || sample[0] < 0.4 * winner.time() - slack;
+    // The race's estimate left out the slow samples, so the usual call takes a little longer.
+    double usual = winner.time() * (1 + std::min(winner.standing.noise / 2, 0.15));
+    return sample[0] > 1.5 * usual + slack || sample[0] < 0.4 * winner.time() - slack;
   }
   std::vector<Estimate> estimates;
   for (double value : sample) estimates.push_back({.mean = value});
@@ -21,6 +23,11 @@ bool isOdd(const Goal& goal, const Candidate& winner, std::span<const double> sa
 }
 
 }  // namespace
+
+bool Watch::needsBaseline(const Candidate& winner) {
+  auto count = static_cast<double>(winner.sampleCount());
+  return count < 12 || (count < 32 && winner.standing.noise > 0.03 * std::sqrt(count));
+}
 
 bool Watch::breaksConstraint(const Goal& goal, const Candidate& winner) const {
   size_t count = window_[0].size();

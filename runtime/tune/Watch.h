@@ -14,6 +14,9 @@ class Watch {
 public:
   enum class Finding { Steady, Suspicious, Drifted };
 
+  /// Whether the winner has too few samples yet to tell a change from its noise.
+  static bool needsBaseline(const Candidate& winner);
+
   Finding observe(const Goal& goal, const Candidate& winner, std::span<const double> sample);
   void reset() { window_.clear(); }
   void wasFalseAlarm() { patience_ = std::min(2 * patience_, 96U); }

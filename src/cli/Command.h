@@ -66,5 +66,7 @@ Command runCommand();
 Command ccCommand();
 Command queryCommand();
 Command referenceCommand();
+Command reportCommand();
+Command tuneCommand();
 
 }  // namespace weft

@@ -16,6 +16,8 @@ std::vector<Command> allCommands() {
       runCommand(),        //
       ccCommand(),         //
       queryCommand(),      //
+      tuneCommand(),       //
+      reportCommand(),     //
       referenceCommand(),  //
   };
 }

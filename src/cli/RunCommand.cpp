@@ -9,6 +9,7 @@
 #include "cli/WeaveOptions.h"
 #include "driver/Build.h"
 #include "driver/Paths.h"
+#include "report/Terminal.h"
 
 namespace weft {
 namespace {
@@ -26,7 +27,12 @@ std::string buildToRun(const Invocation& invocation, const TemporaryPath& folder
 }
 
 void sumUpTuning(const std::string& reportFile) {
-  fmt::print(stderr, "weft: the report is in {}\n", reportFile);
+  try {
+    fmt::print(stderr, "{}", report::summarize(report::readReport(reportFile)));
+  } catch (const Error& error) {
+    // The exit status stays the program's.
+    fmt::print(stderr, "weft: can't sum up the tuning: {}\n", error.what());
+  }
 }
 
 int executeRun(const Invocation& invocation) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "driver/Paths.h"
+#include "report/Report.h"
 
 namespace weft {
 
@@ -40,7 +41,12 @@ WeaveSettings weaveSettingsOf(const Invocation& invocation, const std::string& s
       throw UsageError(fmt::format("--arg takes NAME=VALUE, not '{}'", argument));
     settings.strategy.arguments.emplace_back(argument.substr(0, equals), argument.substr(equals + 1));
   }
-  if (invocation.has("--freeze")) settings.strategy.settings["freeze"] = invocation.value("--freeze");
+  if (invocation.has("--freeze")) {
+    const std::string path = settings.strategy.settings["freeze"] = invocation.value("--freeze");
+    if (report::readReport(path).isConverted)
+      throw Error("'" + path + "' holds operating points, not a report",
+                  "convert it with 'weft report FILE --json OUT'");
+  }
   return settings;
 }
 
