@@ -10,6 +10,7 @@
 #include "driver/CompilationDatabase.h"
 #include "driver/Paths.h"
 #include "driver/PrecompiledHeaders.h"
+#include "lara/Translate.h"
 
 namespace weft {
 namespace {
@@ -160,8 +161,6 @@ CompilerCall compilerFromEnvironment(Language language) {
   return CompilerCall(splitCommand(chosen));
 }
 
-bool isStrategyFile(const std::string& path) {
-  return path.ends_with(".lara") || path.ends_with(".js") || path.ends_with(".mjs");
-}
+bool isStrategyFile(const std::string& path) { return lara::dialectOf(path).has_value(); }
 
 }  // namespace weft

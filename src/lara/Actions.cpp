@@ -15,8 +15,6 @@ bool isInsertPosition(const Token& token) {
 bool Parser::laraExpression() {
   if (atCodeLiteral()) {
     codeLiteral();
-  } else if (!token_.isWord()) {
-    return false;
   } else if (atAction(false)) {
     if (!aspect_ || aspect_->cursor.empty())
       fail(token_, fmt::format("outside an apply, '{}' needs a join point", token_.text),

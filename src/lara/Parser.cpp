@@ -1,6 +1,7 @@
 #include "lara/Parser.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 
@@ -17,6 +18,14 @@ constexpr std::string_view reservedWords[] = {
     "throw",  "true", "try",        "typeof",  "var",   "void",     "while",    "with"};
 
 }  // namespace
+
+std::optional<Dialect> dialectOf(std::string_view path) {
+  const std::string extension(path.substr(std::min(path.rfind('.'), path.size())));
+  const auto is = [&](const char* known) { return strcasecmp(extension.c_str(), known) == 0; };
+  if (is(".lara")) return Dialect::Lara;
+  if (is(".js") || is(".mjs")) return Dialect::JavaScript;
+  return std::nullopt;
+}
 
 Translation translate(const std::string& file, std::string_view source, Dialect dialect) {
   if (source.size() > largestStrategy)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@
 namespace weft::lara {
 
 enum class Dialect { JavaScript, Lara };
+
+/// By the file's extension, in either case; none if it is no strategy's.
+std::optional<Dialect> dialectOf(std::string_view path);
 
 /// How deep statements, expressions and patterns may lie in one another.
 constexpr unsigned deepestNesting = 256;

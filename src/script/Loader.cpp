@@ -124,8 +124,7 @@ const Module& Loader::load(const std::string& path) {
   }
   if (loading_.size() == deepestImports)
     throw Error(fmt::format("imports are nested deeper than the limit of {} files", deepestImports));
-  const bool isJavaScript = path.ends_with(".js") || path.ends_with(".mjs");
-  return run(key, path, readFile(path), isJavaScript ? lara::Dialect::JavaScript : lara::Dialect::Lara);
+  return run(key, path, readFile(path), lara::dialectOf(path).value_or(lara::Dialect::Lara));
 }
 
 const Module& Loader::loadText(const std::string& name, std::string_view text) {
