@@ -41,7 +41,6 @@ string(JOIN "" CPACK_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # No library asks for these: Clang's own headers such as stddef.h, and a compiler for the woven code.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-19-dev, libc6-dev, gcc | c-compiler")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ | c++-compiler, libomp-19-dev")
