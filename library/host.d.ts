@@ -71,6 +71,8 @@ declare module "weft:native" {
     outputFolder: string;
     warnsAboutEmptySelects: boolean;
     here(): SourceLocation;
+    /** Gives edits this name in messages, or with "" their own again. Returns the name before. */
+    nameAction(name: string): string;
     userFrames(stack: string, most: number): SourceLocation[];
     print(text: string, toStandardError: boolean): void;
     warn(diagnostic: Diagnostic): void;

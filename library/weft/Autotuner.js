@@ -5,7 +5,7 @@ import Knob from "./Knob.js";
 import { literal, operand } from "./tuner/Code.js";
 import weaveWinners from "./tuner/Freezing.js";
 import {
-  isPlainObject,
+ actingAs, isPlainObject,
   requireNumber,
   requireOptions,
   requireText,
@@ -78,7 +78,7 @@ function isRepeatedForPrototype($given, $definition) {
  */
 function ignoring($prototype, isDefined) {
   // Under `weft cc` most files see only the prototype.
-  if (!isDefined && native.warnsAboutEmptySelects)
+  if (!isDefined && native.warnsAboutEmptySelects && !($prototype instanceof Method && $prototype.isPure))
     host.warn("this function is not tuned: its definition is in none of the sources", {
       notes: [{ at: $prototype, message: "it is declared here" }],
       help: "name the file that defines it too, or take a call of it as the site",
@@ -457,6 +457,6 @@ export default class Autotuner {
         help: "use .addVersion, .addAlgorithm or .addKnob before .build()",
       });
     if (plan.metrics.length > 0) this.#requireObservable(plan.measured ?? plan.facts, "take metrics of");
-    for (const knob of (frozenReport ? weaveWinners : weaveTuner)(plan)) knob.isBuilt = true;
+    for (const knob of actingAs("build", () => (frozenReport ? weaveWinners : weaveTuner)(plan))) knob.isBuilt = true;
   }
 }

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/Files.h"
+#include "base/Installation.h"
 #include "base/Parallel.h"
 #include "program/ParseErrors.h"
 #include "program/ProgramParts.h"
@@ -16,6 +17,12 @@ namespace {
 std::string resolvedPath(const std::string& directory, const std::string& file) {
   return std::filesystem::weakly_canonical(
       std::filesystem::absolute(std::filesystem::path(directory) / file));
+}
+
+/// The runtime's headers are no part of the user's program.
+bool isRuntimeHeader(const std::string& path) {
+  static const std::string folder = resolvedPath(installedPath("include"), "weft") + "/";
+  return path.starts_with(folder);
 }
 
 std::shared_ptr<const Tree> treeAt(const ParseResult& result, const std::string& path) {
@@ -51,6 +58,7 @@ Program::Program(std::vector<CompileCommand> commands, std::shared_ptr<Frontend>
   inParallel(commands.size(), [&](size_t index) {
     results[index] =
         frontend_->parse({commands[index], {}, [&](const std::string& path) {
+                            if (isRuntimeHeader(path)) return false;
                             const std::lock_guard lock(claiming);
                             size_t& reader = firstReader.emplace(path, index).first->second;
                             const bool isOthersSource = parts_->byPath.contains(path);
@@ -157,7 +165,7 @@ void Program::parseAgain(SourceFile& file) {
   // Its unit's other edited files will be asked for next, and one parse serves them all.
   request.wantsTree = [&](const std::string& path) {
     const auto known = parts_->byPath.find(path);
-    if (known == parts_->byPath.end()) return true;
+    if (known == parts_->byPath.end()) return !isRuntimeHeader(path);
     return known->second == &file ||
            (known->second->revision_->hasEdits() && isSameUnit(known->second->command()));
   };

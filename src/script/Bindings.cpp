@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "lara/Translate.h"
 #include "model/Subject.h"
 #include "script/Diagnostics.h"
@@ -30,6 +32,9 @@ Bindings::Bindings(Engine& engine, Program& program, Js native, std::function<Lo
              engine.function([this](const Arguments&) { return toScript(model::Value{model::root()}); }));
   native.set("run", engine.function([this](const Arguments& arguments) { return run(arguments, false); }));
   native.set("set", engine.function([this](const Arguments& arguments) { return run(arguments, true); }));
+  native.set("nameAction", engine.function([this](const Arguments& arguments) {
+    return engine_.string(std::exchange(libraryAction_, arguments[0].toString()));
+  }));
   native.set("select", engine.function([this](const Arguments& arguments) {
     const auto found = selects_.at(arguments[0].toIndex())->run(program_, points_.at(arguments[1].toIndex()));
     std::vector<const model::JoinPoint*> points;
@@ -94,7 +99,8 @@ Js Bindings::run(const Arguments& arguments, bool sets) {
   std::vector<model::Value> values;
   for (size_t index = 2; index < arguments.size(); ++index) values.push_back(toModel(arguments[index]));
   if (sets || member.kind == model::Member::Kind::Action)
-    program_.setCause((sets ? "def " : "") + std::string(member.name), locate_);
+    program_.setCause(
+        libraryAction_.empty() ? (sets ? "def " : "") + std::string(member.name) : libraryAction_, locate_);
   return toScript((sets ? member.set : member.run)(program_, self, values));
 }
 

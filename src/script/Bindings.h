@@ -32,6 +32,8 @@ private:
   Engine& engine_;
   Program& program_;
   std::function<Location()> locate_;
+  /// What the user called, while the library makes its edits through the model's functions.
+  std::string libraryAction_;
   model::PointPool points_;
   std::unordered_map<const model::JoinPointType*, std::uint32_t> typeIndices_;
   std::vector<const model::Member*> members_;

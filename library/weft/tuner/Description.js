@@ -1,8 +1,8 @@
 // The function that describes a tuner to the runtime, and the callbacks that it names.
 import { functionText, literal, quoted } from "./Code.js";
 import { namesIn, parse, rewrite } from "./Expression.js";
+import { blaming } from "./Mistakes.js";
 import { primitives } from "./Primitives.js";
-import { blaming } from "./Space.js";
 
 /** @typedef {import("../Knob.js").default} Knob */
 /** @typedef {import("./Expression.js").Expression} Expression */

@@ -2,9 +2,9 @@
 import Specialization from "../Specialization.js";
 import { comment, literal, operand, quoted } from "./Code.js";
 import Inputs from "./Inputs.js";
+import { blaming } from "./Mistakes.js";
 import { primitives } from "./Primitives.js";
 import { argumentsOf, assigning, converted, parametersAmong, publishing } from "./Settings.js";
-import { blaming } from "./Space.js";
 import Weaver from "./Weaver.js";
 import { winnersOf } from "./Winners.js";
 

@@ -1,8 +1,39 @@
 // Checks on what a strategy passes to the tuner's classes.
 import host from "weft:host";
+import native from "weft:native";
 
 /** @typedef {ReturnType<typeof host.here>} Place A line of the user's strategy. */
 /** @typedef {{text: string, at: Place}} Written Code from the strategy, and where it was given. */
+
+/**
+ * Runs `work`, whose edits are said to be made by `action`, or with "" by the actions that make them.
+ * @template T
+ * @param {string} action
+ * @param {() => T} work
+ */
+export function actingAs(action, work) {
+  const outer = native.nameAction(action);
+  try {
+    return work();
+  } finally {
+    native.nameAction(outer);
+  }
+}
+
+/**
+ * Runs `check`, blaming `location` for what it throws.
+ * @template T
+ * @param {Place} location
+ * @param {() => T} check
+ */
+export function blaming(location, check) {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof StrategyError && !error.location?.file) error.location = location;
+    throw error;
+  }
+}
 
 /**
  * "did you mean ...", or else a list of the choices.

@@ -1,6 +1,6 @@
 // The choices of one tuner: its versions, their knobs, and the constraints between those.
 import { evaluate, namesIn, parse, replaceNames } from "./Expression.js";
-import { isPlainObject, show, suggest, wrongArgument } from "./Mistakes.js";
+import { blaming, isPlainObject, show, suggest, wrongArgument } from "./Mistakes.js";
 
 /** @typedef {import("../Knob.js").default} Knob */
 /** @typedef {Map<Knob, import("../Knob.js").KnobValue>} Setting */
@@ -16,21 +16,6 @@ import { isPlainObject, show, suggest, wrongArgument } from "./Mistakes.js";
 
 /** How many settings are looked at for one that meets the constraints, before that is left to the runtime. */
 const MOST_TRIED = 1_000_000;
-
-/**
- * Runs `check`, blaming `location` for what it throws.
- * @template T
- * @param {Written["at"]} location
- * @param {() => T} check
- */
-export function blaming(location, check) {
-  try {
-    return check();
-  } catch (error) {
-    if (error instanceof StrategyError) error.location = location;
-    throw error;
-  }
-}
 
 export default class Space {
   /** @type {Filter[]} */

@@ -5,11 +5,11 @@ import Specialization from "../Specialization.js";
 import { comment, quoted } from "./Code.js";
 import Description from "./Description.js";
 import Inputs from "./Inputs.js";
+import { blaming } from "./Mistakes.js";
 import Points, { inputArray, valuesIn } from "./Points.js";
 import { primitives } from "./Primitives.js";
 import { checkStatements } from "./Regions.js";
 import { argumentsOf, assigning } from "./Settings.js";
-import { blaming } from "./Space.js";
 import Weaver from "./Weaver.js";
 
 /** @typedef {import("./Variants.js").Variant} Variant */

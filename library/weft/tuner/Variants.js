@@ -2,9 +2,9 @@
 import { whileTransforming } from "../Knob.js";
 import { identifierFrom, operand } from "./Code.js";
 import { namesIn, replaceNames } from "./Expression.js";
+import { actingAs, blaming } from "./Mistakes.js";
 import { primitives } from "./Primitives.js";
 import { parametersAmong } from "./Settings.js";
-import { blaming } from "./Space.js";
 
 /** @typedef {import("../Knob.js").default} Knob */
 /** @typedef {import("./Space.js").Setting} Setting */
@@ -123,7 +123,7 @@ export default class Variants {
     const isLive = (/** @type {Knob} */ knob) => this.space.live[version].includes(knob);
     const isParameter = (/** @type {Knob} */ knob) => leading.includes(knob);
     if (transform)
-      whileTransforming({ version: name, isLive, isParameter, pin, pinsAll: Boolean(frozen) }, () => transform($code));
+      whileTransforming({ version: name, isLive, isParameter, pin, pinsAll: Boolean(frozen) }, () => actingAs("", () => transform($code)));
     return others;
   }
 

@@ -151,7 +151,7 @@ private:
       const std::string signature =
           tree_.universe->standard >= 2014 || first.type->kind == Type::Kind::Reference
               ? fmt::format("auto& {}()", name)
-              : first.type->declare(fmt::format("(&{}())", name));
+              : first.type->declare(first.type->afterName.empty() ? "&" + name + "()" : "(&" + name + "())");
       const bool isPrivate = isInClass_ || !isRepeated_ || function_.is(Flag::Static);
       text = Snippet::hidden(header_ + (header_.empty() ? "" : " ") + (isPrivate ? "static " : "inline ") +
                              signature + " { ") +

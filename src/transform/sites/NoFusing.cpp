@@ -94,8 +94,12 @@ void markReached(Program& program, const Handle& handle) {
 
   std::vector<const Node*> parts = functionsReachedFrom(program, code);
   parts.push_back(&code);
-  const auto holds = [](bool (*wanted)(const Node&)) {
-    return [wanted](const Node* part) { return std::ranges::any_of(part->subtree(), wanted); };
+  // A tuner's own arithmetic, in a metric or a scenario, is no part of any result.
+  const auto holds = [&](bool (*wanted)(const Node&)) {
+    return [&program, wanted](const Node* part) {
+      return std::ranges::any_of(
+          part->subtree(), [&](const Node& node) { return wanted(node) && !program.originOf(node).hidden; });
+    };
   };
   if (std::ranges::any_of(parts, holds(cannotBeMarked)))
     return program.requireCompileFlag("-ffp-contract=off");

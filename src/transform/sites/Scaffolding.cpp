@@ -2,6 +2,7 @@
 
 #include "transform/code/Layout.h"
 #include "transform/code/Lookup.h"
+#include "transform/code/Reindent.h"
 #include "transform/sites/Reach.h"
 
 namespace weft {
@@ -99,9 +100,11 @@ void scaffoldAround(Program& program, const Node& node, std::string_view before,
 
 Handle enclose(Program& program, const Handle& statement) {
   const Node& node = program.nodeToEdit(statement);
-  const std::string newLine = "\n" + program.indentationAt(*node.tree, node.range.begin);
+  const std::string outer = program.indentationAt(*node.tree, node.range.begin);
+  const std::string inner = outer + indentationStep(program, node);
   EditPlan plan;
-  addWrap(plan, wholeExtentOf(node), "{" + newLine, newLine + "}", layer::closest);
+  addWrap(plan, wholeExtentOf(node), "{\n" + inner, "\n" + outer + "}", layer::closest);
+  planReindent(plan, *node.tree, wholeExtentOf(node), outer, inner);
   program.apply(*node.tree, plan);
   program.freshTree(statement.file());
   return program.handleOf(*program.node(statement).ancestor(Kind::Block));

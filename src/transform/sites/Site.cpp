@@ -72,7 +72,9 @@ std::string nameOrGiveOne(Program& program, const Node& parameter) {
 Site::Argument forwarding(Program& program, const Node& parameter) {
   const std::string name = nameOrGiveOne(program, parameter);
   const Type& type = *parameter.symbol->type;
-  const bool isPack = hasToken(parameter, {"..."}) && type.afterName.find("...") == std::string::npos;
+  const std::vector<CodeToken> tokens = tokensIn(*parameter.tree, parameter.range);
+  const bool isPack = std::ranges::any_of(
+      tokens, [](const CodeToken& token) { return token.text == "..." && token.depth == 0; });
   const std::string expansion = isPack ? "..." : "";
   const bool isRvalue = type.isRvalueReference || hasToken(parameter, {"&&"});
   const bool isAsItIs = !isCppNode(parameter) || type.kind <= Type::Kind::Pointer ||
