@@ -79,6 +79,7 @@ Object.assign(globalThis, classes, output, {
   /** @param {unknown} value */
   isObject: (value) => typeof value === "object" && value !== null,
   isArray: Array.isArray,
+  currentTime: Date.now,
 });
 
 /** In Clava an import also brings all that it imports, so its scripts use these without asking. */
