@@ -204,14 +204,15 @@ std::vector<const Node*> partsAt(const Call& call, Role role) {
   // A list grows only by edits between its items, and a missing part is written outside the body.
   const Node* body = node.child(node.kind == Kind::If ? Role::Then : Role::Body);
   const bool isList = role == Role::Parameter || role == Role::Argument;
-  const Range outside = !body || node.kind == Kind::DoWhile ? node.range
-                        : role == Role::Else                ? Range{body->range.end - 1, node.range.end}
-                                                            : Range{node.range.begin, body->range.begin};
+  Range outside = node.range;
+  if (body && role == Role::Else)
+    outside.begin = body->range.end - 1;
+  else if (body && node.kind == Kind::DoWhile)
+    outside.begin = body->range.end;
+  else if (body && (parts.empty() || isList))
+    outside.end = node.tree->textOf({0, wholeExtentOf(*body).begin}).find_last_not_of(" \t\r\n") + 1;
   const auto addsPart = [&](std::string_view text) {
-    if (role == Role::Body) return text.find('{') != std::string_view::npos;
-    if (role == Role::Else) return text.find("else") != std::string_view::npos;
-    return text.find('{') == std::string_view::npos || node.kind == Kind::Variable ||
-           node.kind == Kind::Function;
+    return text.find(role == Role::Body ? "{" : role == Role::Else ? "else" : "") != std::string_view::npos;
   };
   const bool mayBeNew = (parts.empty() || isList) && program.writes(*node.tree, outside, addsPart);
   if (mayBeNew || (program.isEdited(*node.tree, node.range) && std::ranges::any_of(parts, isGone)))

@@ -122,6 +122,11 @@ void Rendering::writeEvent(Event& event) {
   const Offset place = event.phase == Phase::Close ? macros_.writtenEnd(event.offset) - 1
                                                    : macros_.writtenOffset(event.offset);
   const Origin origin{written_.originAt(place).offset, edit.cause, false};
+  // New text must not run into the name of a macro.
+  if (!folded_.empty() && folded_.back().second.end == out_.size() && event.phase != Phase::Close) {
+    const std::string text = edit.replacement.value_or(edit.before).flatText();
+    if (!text.empty() && mightJoin(out_.str().back(), text.front())) out_.append(" ", origin);
+  }
   const Offset begin = out_.size();
   event.output = Range{};
   event.carrier = carrier_;

@@ -33,6 +33,14 @@ std::string_view textBetween(const Tree& tree, Offset begin, Offset end) {
   return begin < end ? tree.textOf({begin, end}) : std::string_view();
 }
 
+/// A macro that expands to nothing reads as a space, but is text in the file.
+bool holdsEmptyMacro(const Tree& tree, Range blank) {
+  const std::vector<Expansion>& all = tree.expanded->expansions;
+  const auto next = std::ranges::lower_bound(all, blank.begin, {},
+                                             [](const Expansion& each) { return each.expanded.begin; });
+  return next != all.end() && next->expanded.begin < blank.end;
+}
+
 std::span<const Trivia> triviaBefore(const Tree& tree, Offset at) {
   const std::span<const Trivia> earlier = triviaIn(tree, {0, at});
   std::size_t count = 0;
@@ -245,13 +253,15 @@ const Node* lastChildOf(const Node& node) {
 bool startsLine(const Tree& tree, Offset offset) {
   const std::string_view before = tree.textOf({0, offset});
   const std::size_t at = before.find_last_not_of(" \t");
-  return at == std::string_view::npos || before[at] == '\n' || before.substr(0, at + 1) == "\xEF\xBB\xBF";
+  return (at == std::string_view::npos || before[at] == '\n' || before.substr(0, at + 1) == "\xEF\xBB\xBF") &&
+         !holdsEmptyMacro(tree, {static_cast<Offset>(at + 1), offset});
 }
 
 bool endsLine(const Tree& tree, Offset offset) {
   const std::string& text = tree.expanded->text;
   const std::size_t at = text.find_first_not_of(" \t\r", offset);
-  return at == std::string::npos || text[at] == '\n';
+  return (at == std::string::npos || text[at] == '\n') &&
+         !holdsEmptyMacro(tree, {offset, static_cast<Offset>(std::min(at, text.size()))});
 }
 
 bool isOneLine(const Tree& tree, Range range) {
