@@ -5,7 +5,8 @@ import Knob from "./Knob.js";
 import { literal, operand } from "./tuner/Code.js";
 import weaveWinners from "./tuner/Freezing.js";
 import {
- actingAs, isPlainObject,
+  actingAs,
+  isPlainObject,
   requireNumber,
   requireOptions,
   requireText,

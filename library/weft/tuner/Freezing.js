@@ -91,10 +91,27 @@ class Freezing extends Weaver {
       const $copy = /** @type {FunctionJp} */ (variant.$code);
       if (isSpecialized)
         outcome.guard = blaming(candidate.at, () =>
-          maker.atSite(variant, Specialization.freeze($copy, candidate.specialize, bound)),
+          this.#guardAtSite(maker, variant, Specialization.freeze($copy, candidate.specialize, bound)),
         );
     }
     return this.#outcomes.push(outcome);
+  }
+
+  /**
+   * A copy's guard as the site spells it, less the null tests of what are arrays there, which compilers warn of.
+   * @param {import("./Variants.js").default} maker
+   * @param {import("./Variants.js").Variant} variant
+   * @param {string} guard
+   */
+  #guardAtSite(maker, variant, guard) {
+    const { site, kind } = this.facts;
+    const isArray = (/** @type {string} */ test) => {
+      if (kind === "function" || !/^[A-Za-z_]\w*$/.test(test)) return false;
+      const argument = maker.atSite(variant, test, false);
+      return argument.startsWith("(&") || primitives.probe(site, [argument])[0].kind === "array";
+    };
+    const tests = guard.split(" && ").filter((test) => !isArray(test));
+    return maker.atSite(variant, tests.join(" && ") || "1");
   }
 
   /**

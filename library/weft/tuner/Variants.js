@@ -123,7 +123,9 @@ export default class Variants {
     const isLive = (/** @type {Knob} */ knob) => this.space.live[version].includes(knob);
     const isParameter = (/** @type {Knob} */ knob) => leading.includes(knob);
     if (transform)
-      whileTransforming({ version: name, isLive, isParameter, pin, pinsAll: Boolean(frozen) }, () => actingAs("", () => transform($code)));
+      whileTransforming({ version: name, isLive, isParameter, pin, pinsAll: Boolean(frozen) }, () =>
+        actingAs("", () => transform($code)),
+      );
     return others;
   }
 
@@ -171,8 +173,9 @@ export default class Variants {
    * Code that is written in terms of the variant's parameters, as the site must spell it.
    * @param {Variant} variant
    * @param {string} code
+   * @param {boolean} [withConversions] To the parameters' types.
    */
-  atSite({ version, $code, leading, arguments: passed }, code) {
+  atSite({ version, $code, leading, arguments: passed }, code, withConversions = true) {
     const { kind, isCpp } = this.facts;
     if (kind === "statement" || (kind === "function" && !this.plan.candidates[version - 1].algorithm)) return code;
     const $parameters = /** @type {FunctionJp} */ ($code).params.slice(leading.length);
@@ -191,7 +194,7 @@ export default class Variants {
           },
         );
       const type = $parameter.type.code;
-      const converts = kind === "call" && !/[[&]/.test(type);
+      const converts = withConversions && kind === "call" && !/[[&]/.test(type);
       texts.set(
         $parameter.name,
         !converts ? operand(text) : isCpp ? `static_cast<${type}>(${text})` : `((${type})${operand(text)})`,
