@@ -28,10 +28,6 @@ bool isNumber(const Type* type) {
                   (type->symbol && type->symbol->isSystem && type->symbol->name == "complex"));
 }
 
-bool isPlainCopy(const Type* to, const Node& from) {
-  return to && from.type && to->isTrivial && to->canonical->unqualified == from.type->canonical->unqualified;
-}
-
 /// The variable that holds the object which `expression` names; null if a pointer leads there.
 const Symbol* holderOf(const Node& expression) {
   const Node& bare = expression.withoutParens();
@@ -162,7 +158,8 @@ const Node* calleeOf(Program& program, const Node& call) {
     return nullptr;
   const Node* found = definitionIn(call.tree->root(), *function);
   for (SourceFile* file : program.files())
-    if (!found && file->isHeader()) found = definitionIn(program.tree(*file).root(), *function);
+    if (!found && file->isHeader() && !file->isNew())
+      found = definitionIn(program.tree(*file).root(), *function);
   // Queued edits may have given it effects that its tree doesn't show.
   return found && !program.isEdited(*found->tree, found->range) ? found : nullptr;
 }
@@ -177,8 +174,6 @@ LibraryCall classifyCall(const Node& call) {
   if (!function || function->kind != Symbol::Kind::Function) return LibraryCall::Unknown;
   const std::string& name = function->name;
   const std::vector<const Node*> arguments = call.children(Role::Argument);
-  if (name == "operator=" && arguments.size() == 2 && isPlainCopy(arguments[0]->type, *arguments[1]))
-    return LibraryCall::Update;
   if (!function->isSystem) return function->readsNoMemory ? LibraryCall::Pure : LibraryCall::Unknown;
   if (name == "__assert_fail") return LibraryCall::AssertionFailure;
   if (const Node* object = receiverOf(call)) {
@@ -206,8 +201,13 @@ bool isOpaque(const Node& node) {
   if (node.isExpression() && node.type && node.type->kind == Type::Kind::Dependent) return true;
   switch (node.kind) {
     case Kind::OtherExpression: return !node.constant;
-    case Kind::Construct:
-      return !node.type || !node.type->isTrivial || (node.symbol && node.descendantCount > 0);
+    case Kind::Construct: {
+      if (isNumber(node.type)) return false;
+      const Node* copied = node.child(Role::Argument);
+      return !node.type || !node.type->isTrivial || !copied ||
+             copied->descendantCount + 1 != node.descendantCount ||
+             copied->type->canonical->unqualified != node.type->canonical->unqualified;
+    }
     case Kind::ForEach: {
       const Type* range = node.child(Role::Operand)->type;
       return !range || (range->kind != Type::Kind::Array && range->kind != Type::Kind::Sequence);

@@ -144,6 +144,10 @@ bool readsIncomingValue(const Node& code, const Symbol& variable) {
   return firstUse(&code, variable) == FirstUse::MayRead;
 }
 
+bool overwrites(const Node& code, const Symbol& variable) {
+  return firstUse(&code, variable) == FirstUse::Overwrites;
+}
+
 bool isLiveAfter(const Node& statement, const Symbol& variable) {
   if (declares(statement, variable) && statement.kind != Kind::DeclarationStatement) return false;
   if (escapes(variable, statement)) return true;

@@ -22,6 +22,8 @@ bool isLentAsConstant(const Node& expression);
 bool escapes(const Symbol& variable, const Node& place);
 /// Whether `code` may read the value that the variable had when `code` began.
 bool readsIncomingValue(const Node& code, const Symbol& variable);
+/// Whether `code` surely assigns to the variable before it reads it.
+bool overwrites(const Node& code, const Symbol& variable);
 /// Whether the value that the variable has when `statement` ends may be read.
 bool isLiveAfter(const Node& statement, const Symbol& variable);
 

@@ -65,6 +65,7 @@ Command buildCommand();
 Command runCommand();
 Command ccCommand();
 Command queryCommand();
+Command explainCommand();
 Command referenceCommand();
 Command reportCommand();
 Command tuneCommand();

@@ -18,6 +18,7 @@ std::vector<Command> allCommands() {
       queryCommand(),      //
       tuneCommand(),       //
       reportCommand(),     //
+      explainCommand(),    //
       referenceCommand(),  //
   };
 }

@@ -22,6 +22,7 @@ void addLoopAttributes(Table& table);
 void addOrderedLoopRecipes(Table& table);
 void addFunctionRecipes(Table& table);
 void addNumericRecipes(Table& table);
+void addLoopRecipes(Table& table);
 void addLibrarySupport(Table& table);
 void addSites(Table& table);
 void addSpecialization(Table& table);

@@ -5,6 +5,7 @@
 #include "analysis/Liveness.h"
 #include "model/Entry.h"
 #include "model/Families.h"
+#include "transform/loops/PendingNest.h"
 
 namespace weft::model {
 namespace {
@@ -53,6 +54,14 @@ std::vector<int> rankOf(Call& c) {
   return rank;
 }
 
+int nestedLevelOf(Call& c) {
+  const std::optional<PlannedLoop> planned = plannedLoop(c.program, c.handle());
+  int level = planned ? planned->depth : 0;
+  for (const Node* loop = planned ? planned->nestBegin : &loopAmongLoops(c); (loop = loopAround(*loop));)
+    ++level;
+  return level;
+}
+
 std::optional<CountedLoop> headerOf(Call& c) {
   try {
     return countedHeader(loopWithHeader(c));
@@ -93,8 +102,12 @@ void addLoopAttributes(Table& table) {
       {
           attribute("controlVar", "string | undefined", "The name of its counter.",
                     [](Call& c) {
-                      const Symbol* counter = controlVariableOf(loopWithHeader(c));
-                      return counter ? std::optional(counter->name) : std::nullopt;
+                      const std::optional<PlannedLoop> planned = plannedLoop(c.program, c.handle());
+                      const Symbol* counter =
+                          controlVariableOf(planned ? *planned->source : loopWithHeader(c));
+                      return counter
+                                 ? std::optional(counter->name + (planned && planned->isTiles ? "_tile" : ""))
+                                 : std::nullopt;
                     }),
           attribute("tripCount", "number | undefined", "How often its body runs, if that is a constant.",
                     tripCountOf)
@@ -122,16 +135,13 @@ void addLoopAttributes(Table& table) {
               "Its position, from 1, at each level of nesting: [2, 1] is the first loop in the function's "
               "second.",
               rankOf),
-          attribute("nestedLevel", "number", "How many loops enclose it.",
-                    [](Call& c) {
-                      int level = 0;
-                      for (const Node* loop = &loopAmongLoops(c); (loop = loopAround(*loop));) ++level;
-                      return level;
-                    }),
+          attribute("nestedLevel", "number", "How many loops enclose it.", nestedLevelOf),
           attribute("isOutermost", "boolean", "Whether no loop encloses it.",
-                    [](Call& c) { return !loopAround(loopAmongLoops(c)); }),
+                    [](Call& c) { return nestedLevelOf(c) == 0; }),
           attribute("isInnermost", "boolean", "Whether it holds no loop.",
                     [](Call& c) {
+                      if (const std::optional<PlannedLoop> planned = plannedLoop(c.program, c.handle()))
+                        return planned->isInnermost;
                       return std::ranges::none_of(
                           freshNodeOf(c.program, c.self, mayWriteLoop).descendants(),
                           [&](const Node& node) { return isShownLoop(c.program, node); });

@@ -26,6 +26,7 @@ const Table& theTable() {
     addOrderedLoopRecipes(table);
     addFunctionRecipes(table);
     addNumericRecipes(table);
+    addLoopRecipes(table);
     addLibrarySupport(table);
     addSites(table);
     addSpecialization(table);

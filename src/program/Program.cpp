@@ -331,6 +331,17 @@ void Program::promise(const Handle& reserved, const DeferredEdit& edit) {
   throw std::logic_error("a handle was promised by an edit that is not deferred");
 }
 
+void Program::withoutDeferred(SourceFile& file, const std::function<void()>& read) {
+  std::vector<Revision::Deferred> aside = std::exchange(file.revision_->deferred, {});
+  try {
+    read();
+  } catch (...) {
+    file.revision_->deferred = std::move(aside);
+    throw;
+  }
+  file.revision_->deferred = std::move(aside);
+}
+
 void Program::printDeferred(SourceFile& file, std::optional<Range> touching) {
   std::vector<Revision::Deferred>& all = file.revision_->deferred;
   const auto isWanted = [&](const Revision::Deferred& one) {

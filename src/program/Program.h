@@ -124,6 +124,9 @@ public:
   std::shared_ptr<DeferredEdit> deferredAt(const Handle& handle);
   /// Says that the deferred `edit` will write the text of a reserved handle.
   void promise(const Handle& reserved, const DeferredEdit& edit);
+  /// Runs `read` as if the file had no deferred edits, so that their successor can be drafted. It must not
+  /// parse.
+  void withoutDeferred(SourceFile& file, const std::function<void()>& read);
 
   /// Remembers the program as it is, which takes a parse of the edited files.
   void save();

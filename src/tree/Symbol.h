@@ -80,6 +80,10 @@ struct Symbol {
   bool isMember = false;
   bool isVirtual = false;
   bool isBitField = false;
+  /// A field of a union, also by way of anonymous structs.
+  bool isInUnion = false;
+  /// Not a private or protected member.
+  bool isPublic = true;
   /// Of a function, as its attributes or the compiler declare.
   bool readsNoMemory = false;
   bool writesNoMemory = false;

@@ -230,6 +230,13 @@ const Symbol* Catalog::symbolOf(const clang::NamedDecl* named) {
 
   const auto* field = llvm::dyn_cast<clang::FieldDecl>(declaration);
   symbol.isBitField = field && field->isBitField();
+  for (const clang::RecordDecl* record = field ? field->getParent() : nullptr; record;) {
+    symbol.isInUnion |= record->isUnion();
+    record =
+        record->isAnonymousStructOrUnion() ? llvm::dyn_cast<clang::RecordDecl>(record->getParent()) : nullptr;
+  }
+  symbol.isPublic =
+      declaration->getAccess() != clang::AS_private && declaration->getAccess() != clang::AS_protected;
   if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration))
     describeFunction(*function, symbol);
   if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) describeVariable(*variable, symbol);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/Nest.h"
+
+namespace weft {
+
+/// Groups the accesses into areas, and works out how a guard can find each area's addresses without reading
+/// anything that the original wouldn't.
+void findAreas(Nest& nest);
+
+/// How two accesses relate.
+enum class Overlap {
+  Never,
+  /// Not if their areas pass the guard.
+  NotIfApart,
+  /// They are of one array, whose rows the guard shows to be apart if it has any.
+  WhereSubscriptsAgree,
+  /// Nothing is known, and no guard can tell.
+  Presumed,
+};
+Overlap overlapOf(const Nest& nest, const Access& a, const Access& b);
+
+}  // namespace weft

@@ -1,0 +1,68 @@
+#include "transform/loops/LoopBounds.h"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+/// The greatest or the least of `bounds`, leaving out those that never decide it.
+Bound extremeOf(std::vector<Bound> bounds, bool isGreatest, const Set& context) {
+  for (auto bound = bounds.begin(); bound != bounds.end();) {
+    const bool isNeedless = std::ranges::any_of(bounds, [&](const Bound& other) {
+      return &other != &*bound &&
+             context.implies(isGreatest ? other.value >= bound->value : other.value <= bound->value);
+    });
+    bound = isNeedless ? bounds.erase(bound) : bound + 1;
+  }
+  if (bounds.size() == 1) return bounds.front();
+  Bound extreme{bounds.front().value,
+                {isGreatest ? Formula::Operation::Maximum : Formula::Operation::Minimum}};
+  for (const Bound& bound : bounds) {
+    extreme.value = isGreatest ? extreme.value.max(bound.value) : extreme.value.min(bound.value);
+    extreme.formula.operands.push_back(bound.formula);
+  }
+  return extreme;
+}
+
+/// One side of the range that holds all the pieces, moved by `offset`.
+Bound sideOf(const std::vector<Set::Bounds>& pieces, bool isLower, int offset, const Set& context) {
+  std::vector<Bound> ofPieces;
+  for (const Set::Bounds& piece : pieces) {
+    std::vector<Bound> limits;
+    for (const Affine& limit : isLower ? piece.lower : piece.upper)
+      limits.push_back({limit + offset, formulaOf(limit + offset, context)});
+    if (limits.empty()) throw Obstacle("one of its loops would have no bound");
+    ofPieces.push_back(extremeOf(std::move(limits), isLower, context));
+  }
+  return extremeOf(std::move(ofPieces), !isLower, context);
+}
+
+}  // namespace
+
+std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown) {
+  const std::string& variable = loop.header.variable;
+  Set values = Set::none();
+  for (const PlanNode* leaf : loop.leaves()) {
+    if ((leaf->domain & context).isEmpty()) continue;
+    values |=
+        leaf->domain.without([&](const std::string& name) { return name != variable && !isKnown(name); });
+    values = values.simplified();
+  }
+  if (values.isEmpty()) return std::nullopt;
+
+  const Set covered = (values.withoutStrides() & context).simplified();
+  LoopBounds bounds{.runs = covered.without(variable).withoutStrides().simplified()};
+  const std::vector<Set::Bounds> pieces = covered.given(bounds.runs).simplified().boundsOf(variable);
+  const bool descends = loop.header.descends;
+  bounds.first = sideOf(pieces, !descends, 0, bounds.runs);
+  bounds.last = sideOf(pieces, descends, 0, bounds.runs);
+  bounds.end = sideOf(pieces, descends, descends ? -1 : 1, bounds.runs);
+  const Affine value = Affine::variable(variable);
+  const Affine &low = (descends ? bounds.last : bounds.first).value,
+               &high = (descends ? bounds.first : bounds.last).value;
+  bounds.runs = (bounds.runs & (low <= high)).simplified();
+  bounds.isExact = (bounds.runs & (value >= low) & (value <= high)).implies(values);
+  return bounds;
+}
+
+}  // namespace weft
