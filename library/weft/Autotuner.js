@@ -3,7 +3,6 @@ import native from "weft:native";
 
 import Knob from "./Knob.js";
 import { literal, operand } from "./tuner/Code.js";
-import weaveWinners from "./tuner/Freezing.js";
 import {
   actingAs,
   isPlainObject,
@@ -16,7 +15,6 @@ import {
 } from "./tuner/Mistakes.js";
 import Plan from "./tuner/Plan.js";
 import { frozenReport, primitives } from "./tuner/Primitives.js";
-import weaveTuner from "./tuner/Tuning.js";
 
 /**
  * @typedef {object} VersionOptions
@@ -458,6 +456,9 @@ export default class Autotuner {
         help: "use .addVersion, .addAlgorithm or .addKnob before .build()",
       });
     if (plan.metrics.length > 0) this.#requireObservable(plan.measured ?? plan.facts, "take metrics of");
-    for (const knob of actingAs("build", () => (frozenReport ? weaveWinners : weaveTuner)(plan))) knob.isBuilt = true;
+    // Loading is a good part of a small weave, so only the one that is needed is loaded.
+    /** @type {typeof import("./tuner/Tuning.js").default} */
+    const weave = native.loadLibrary(`weft/tuner/${frozenReport ? "Freezing" : "Tuning"}.js`).default;
+    for (const knob of actingAs("build", () => weave(plan))) knob.isBuilt = true;
   }
 }

@@ -67,7 +67,7 @@ export default class Knob {
   isPublished = false;
   /** Whether a tuner that sets it has been built. */
   isBuilt = false;
-  /** @type {Vardecl | undefined} The program's own variable that it stands for. */
+  /** @type {Vardecl | Field | undefined} The program's own variable that it stands for. */
   variable;
   /** Whether that variable gets it from its initializer, rather than being assigned at the update point. */
   initializesVariable = false;
@@ -115,13 +115,13 @@ export default class Knob {
 
   /**
    * A knob for a variable that the program already has.
-   * @param {Vardecl} $variable
+   * @param {Vardecl | Field} $variable
    * @param {KnobValue[] | Range} values
    * @param {KnobValue} [initial] Default: the value that the program gives it.
    */
   static of($variable, values, initial) {
-    if (!($variable instanceof Vardecl))
-      throw wrongArgument("the variable of Knob.of", "a vardecl or a param", $variable);
+    if (!($variable instanceof Vardecl || $variable instanceof Field))
+      throw wrongArgument("the variable of Knob.of", "a vardecl, a param or a field", $variable);
     const code = $variable.init?.code.trim() ?? "";
     const listed = values instanceof Range ? values.values : values;
     const sample = Array.isArray(listed) ? listed[0] : 0;
@@ -195,7 +195,9 @@ export default class Knob {
       });
     this.isPublished = true;
     const { identifier, type } = this;
-    const definition = `__attribute__((weak, visibility("hidden"))) __thread ${type} ${identifier}`;
+    // Files that are woven one at a time may give different knobs the same identifier.
+    const symbol = `${identifier}_${primitives.fingerprint([], `${this.at.line} ${type} ${this.range ?? this.values}`).slice(0, 8)}`;
+    const definition = `__attribute__((weak, visibility("hidden"))) __thread ${type} ${identifier}\n    __asm__("${symbol}")`;
     const guard = `${identifier.toUpperCase()}_DEFINED`;
     const initial = this.literalOf(this.initial);
     primitives.declareOnUse(identifier, `#ifndef ${guard}\n#define ${guard}\n${definition} = ${initial};\n#endif`);

@@ -110,26 +110,31 @@ export default class Description {
    * @param {(bound: string | number) => string} spell
    */
   #rangeOf(knob, spell) {
-    const { range, values = [], identifier } = knob;
+    const { range, values = [] } = knob;
     if (range) return `weft_${range.kind}(${range.bounds.map(spell).join(", ")})`;
-    return `weft_list(${identifier}_values, ${values.length})`;
+    return `weft_list(${this.#valuesName(knob)}, ${values.length})`;
+  }
+
+  /** @param {Knob} knob */
+  #valuesName({ identifier }) {
+    return `${this.name}_${identifier}`;
   }
 
   /** @param {Knob} knob */
   #addKnob(knob) {
-    const { name, values, identifier, isNamed, isBoolean, type } = knob;
+    const { name, values, isNamed, isBoolean, type } = knob;
     const initial = knob.literalOf(knob.initial);
     if (isNamed) {
       this.#callbacks.push(
-        `static const char* const ${identifier}_values[] = {${values?.map((one) => quoted(String(one))).join(", ")}};`,
+        `static const char* const ${this.#valuesName(knob)}[] = {${values?.map((one) => quoted(String(one))).join(", ")}};`,
       );
       this.#statements.push(
-        `weft_add_named_knob(tuner, ${quoted(name)}, ${identifier}_values, ${values?.length}, ${initial});`,
+        `weft_add_named_knob(tuner, ${quoted(name)}, ${this.#valuesName(knob)}, ${values?.length}, ${initial});`,
       );
     } else {
       if (!knob.range)
         this.#callbacks.push(
-          `static const double ${identifier}_values[] = {${values?.map((one) => knob.literalOf(one)).join(", ")}};`,
+          `static const double ${this.#valuesName(knob)}[] = {${values?.map((one) => knob.literalOf(one)).join(", ")}};`,
         );
       const range = values ? this.#rangeOf(knob, String) : `weft_linear(${initial}, ${initial}, 1)`;
       const kind = isBoolean ? "WEFT_BOOL" : type === "double" ? "WEFT_DOUBLE" : "WEFT_INT";
@@ -229,8 +234,10 @@ export default class Description {
     );
     const identity = identityOf([...this.#callbacks, ...this.#statements].join("\n"));
     this.#statements.unshift(`weft_set_identity(tuner, "${identity} " __VERSION__);`);
-    const describe = functionText(`static void ${this.name}(weft_tuner* tuner)`, false, (body) =>
-      body.add(...this.#statements),
+    const describe = functionText(
+      `__attribute__((unused)) static void ${this.name}(weft_tuner* tuner)`,
+      false,
+      (body) => body.add(...this.#statements),
     );
     return [...this.#callbacks, describe].join("\n\n");
   }

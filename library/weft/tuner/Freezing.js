@@ -141,6 +141,7 @@ class Freezing extends Weaver {
       const learned = [...groups.values()].map(({ outcome, instance, keys: values }) => {
         const tests = [
           instance && `__builtin_strstr(__PRETTY_FUNCTION__, ${quoted(instance)})`,
+          ...scalars.flatMap((at) => (keys[at] ? [] : (inputs.all[at].pointers ?? []))),
           ...scalars.map((at, index) =>
             isAmong(
               inputs.all[at],
@@ -200,7 +201,7 @@ class Freezing extends Weaver {
       !facts.isTemplate &&
       keys.length >= this.inputs.all.length &&
       this.#outcomes.every(({ guard }) => !guard);
-    const last = this.fresh("last_winner");
+    const last = this.sharedName("last_winner");
     const guard = `${last.toUpperCase()}_DEFINED`;
     primitives.declareOnUse(
       last,

@@ -11,6 +11,7 @@ import { primitives } from "./Primitives.js";
  * @property {string} name As the strategy wrote it.
  * @property {string} type For weft_add_key.
  * @property {string} value Code for the weft_input.
+ * @property {string[]} [pointers] Those that it reads through, outermost first.
  */
 
 const SCALAR_KINDS = ["integer", "boolean", "enum", "floating", "dependent"];
@@ -103,6 +104,23 @@ export default class Inputs {
   }
 
   /**
+   * The pointers that `text` reads through whatever their value.
+   * @param {string} text
+   */
+  #pointersIn(text) {
+    if (/\?|&&|\|\|/.test(text)) return [];
+    const read = [...text.matchAll(/(\*\s*)?((?<![\w.:>\])])[A-Za-z_]\w*(?:(?:\.|->)\w+)*)(\[)?/g)].flatMap(
+      ([, star, path, bracket]) => {
+        const steps = path.split("->").map((_, index, parts) => parts.slice(0, index + 1).join("->"));
+        return bracket || star ? steps : steps.slice(0, -1);
+      },
+    );
+    const paths = [...new Set(read)].filter((path) => path !== "this");
+    const types = paths.length ? primitives.probe(this.$site, paths) : [];
+    return paths.filter((_, index) => types[index].kind === "pointer");
+  }
+
+  /**
    * Adds the expressions that aren't inputs yet.
    * @param {(Written & {role: string})[]} sources
    */
@@ -110,7 +128,12 @@ export default class Inputs {
     const fresh = sources.filter(({ text }) => this.indexOf(text) < 0);
     numbersAt(this.$site, fresh).forEach((type, index) => {
       const { text } = fresh[index];
-      if (this.indexOf(text) < 0) this.all.push(scalarInput(text, type, this.isCpp));
+      if (this.indexOf(text) >= 0) return;
+      const input = scalarInput(text, type, this.isCpp);
+      // The site may test for null before it reads, so a null pointer must be a scenario like any other.
+      const pointers = this.#pointersIn(text);
+      const tests = pointers.map((pointer) => `weft_not_null(${pointer})`).join(" && ");
+      this.all.push(tests ? { ...input, pointers, value: `(${tests} ? ${input.value} : weft_int(0))` } : input);
     });
   }
 

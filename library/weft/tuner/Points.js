@@ -45,9 +45,9 @@ export default class Points {
   constructor(weaver) {
     const { plan, facts, goals } = weaver;
     this.weaver = weaver;
-    this.site = weaver.fresh("site");
     /** Whether other functions name the weft_site. */
     this.areApart = Boolean(weaver.$update) || plan.triggers.some(({ $at }) => $at);
+    this.site = this.areApart ? weaver.sharedName("site") : weaver.fresh("site");
     const $update = weaver.$update ?? facts.site;
     for (const { when, $at } of plan.triggers) numbersAt($at ?? $update, [{ ...when, role: "condition" }]);
     numbersAt($update, [

@@ -16,7 +16,7 @@ export function converted(isCpp, type, code) {
   return isCpp ? `static_cast<${type}>(${code})` : `(${type})${code}`;
 }
 
-/** @param {Vardecl} $variable */
+/** @param {Vardecl | Field} $variable */
 function holdsText($variable) {
   return /\bchar\b.*\*|string/.test($variable.type.code);
 }

@@ -57,6 +57,14 @@ export default class Weaver {
   }
 
   /**
+   * A name for something that several files share, and that no file woven apart gives to something else.
+   * @param {string} role
+   */
+  sharedName(role) {
+    return this.fresh(`${role}_${primitives.fingerprint([this.facts.site], "").slice(0, 6)}`);
+  }
+
+  /**
    * A call of the code as written, for a site that is a function or a call.
    * @param {Values} valueOf
    * @param {string} [repeated]
@@ -91,7 +99,8 @@ export default class Weaver {
     const constants = constantsFor(facts.kind === "statement" ? space.knobs : space.siteKnobs, valueOf, facts.isC89);
     const assignments = [...publishing(space.knobs, valueOf), ...dispatch.assignments];
     weaveDispatch(facts, this.$prepared ?? facts.site, { ...dispatch, prefix, assignments, constants });
-    for (const $code of [facts.site, ...variants.flatMap(({ $code }) => $code ?? [])]) primitives.forbidFusing($code);
+    for (const $code of [facts.site, ...[...variants, this.#original].flatMap((variant) => variant?.$code ?? [])])
+      primitives.forbidFusing($code);
   }
 
   /**

@@ -50,7 +50,7 @@ VariableFacts factsOfVariable(Program& program, const Handle& variable, const Ha
   const auto mayAssign = [](const Node* use) {
     return use->is(Flag::Written) || use->is(Flag::AddressTaken);
   };
-  VariableFacts facts{.isAssigned = declaration.kind == Kind::Parameter ||
+  VariableFacts facts{.isAssigned = declaration.kind != Kind::Variable ||
                                     std::ranges::any_of(mentionsOf(program, declaration), mayAssign),
                       .isLocal = declaration.kind == Kind::Parameter || symbol.isLocal,
                       .isConst = type.isConst};

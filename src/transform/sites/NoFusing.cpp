@@ -86,11 +86,12 @@ void markUnfused(Program& program, const Node& function) {
 void markReached(Program& program, const Handle& handle) {
   if (program.isGone(handle)) return;
   const Node& known = program.node(handle);
-  const auto isMoreThanMark = [](std::string_view text) {
-    return !withoutSpace(text).starts_with(unfusedMark);
+  // A tuner's dispatch and weft's marks compute nothing, and the candidates are asked about by themselves.
+  const auto mayCompute = [](std::string_view text) {
+    return !withoutSpace(text).starts_with("WEFT_") && text.find("weft_enter(") == std::string_view::npos;
   };
   const Node& code =
-      program.isEdited(*known.tree, known.range, isMoreThanMark) ? program.freshNode(handle) : known;
+      program.isEdited(*known.tree, known.range, mayCompute) ? program.freshNode(handle) : known;
 
   std::vector<const Node*> parts = functionsReachedFrom(program, code);
   parts.push_back(&code);

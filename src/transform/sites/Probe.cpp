@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/Spelling.h"
 #include "transform/code/Layout.h"
@@ -48,6 +49,30 @@ const Node* parameterNamed(const Node& place, const std::string& name) {
   for (const Node* parameter : place.children(Role::Parameter))
     if (parameter->text == name) return parameter;
   return nullptr;
+}
+
+/// For arithmetic such as `k * k + 1` on parameters of one integer type, one of them; else null.
+const Node* parameterTyping(const Node& place, const std::string& expression) {
+  const Node* first = nullptr;
+  bool wantsOperand = true;
+  for (const CodeToken& token : tokensOf(expression)) {
+    if (token.text == (wantsOperand ? "(" : ")")) continue;
+    if (!std::exchange(wantsOperand, !wantsOperand)) {
+      if (!token.is({"+", "-", "*", "/", "%"})) return nullptr;
+      continue;
+    }
+    const bool isDecimal =
+        token.text.find_first_not_of("0123456789") == std::string_view::npos && token.text[0] != '0';
+    if (isDecimal && token.text.size() < 10) continue;
+    const Node* parameter = parameterNamed(place, std::string(token.text));
+    const Type* type = parameter ? parameter->symbol->type : nullptr;
+    if (!type || type->kind != Type::Kind::Integer || type->size < sizeof(int) || type->isVolatile ||
+        type->isAtomic)
+      return nullptr;
+    if (first && first->symbol->type->canonical->unqualified != type->canonical->unqualified) return nullptr;
+    first = parameter;
+  }
+  return wantsOperand ? nullptr : first;
 }
 
 /// An expression of the type that `place` returns; empty if there is none.
@@ -118,8 +143,9 @@ std::vector<Probed> probe(Program& program, const Handle& place, const std::vect
     if (all[index].error = faultInShape(expressions[index]); !all[index].error.empty()) return all;
     const std::string text = withResultAs(expressions[index], standIn);
     const Node* parameter = parameterNamed(*node, text);
-    if (parameter) all[index] = probedAs(*parameter);
-    needsParse = needsParse || !parameter;
+    const Node* typing = parameter ? parameter : parameterTyping(*node, text);
+    if (typing) all[index] = parameter ? probedAs(*parameter) : Probed{.type = probedAs(*typing).type};
+    needsParse = needsParse || !typing;
     probes.push_back(fmt::format("(void){}, (void)({})", probeLabel(index), text));
   }
   if (!needsParse) return all;

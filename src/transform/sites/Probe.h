@@ -24,8 +24,8 @@ struct Probed {
 };
 
 /// Tries expressions at the start of a function's body, or just before a statement or an expression. The
-/// program is not changed. Plain names of parameters cost no parse, and any others one for all.
-/// With `withResult`, the name `result` stands for what the function or call returns.
+/// program is not changed. Parameters and whole-number arithmetic on them cost no parse, and any others one
+/// for all. With `withResult`, the name `result` stands for what the function or call returns.
 std::vector<Probed> probe(Program& program, const Handle& place, const std::vector<std::string>& expressions,
                           bool withResult = false);
 

@@ -158,7 +158,7 @@ Site examineCall(Program& program, const Node& call) {
         tree.universe->standard >= 2014 ? "decltype(auto)" : "decltype(" + program.textOf(call) + ")";
   if (call.symbol && !call.symbol->isVirtual) site.definition = definitionOf(program, call);
   if (!callee->name.empty() && callee->name.end <= callee->range.end) {
-    if (callee->kind == Kind::Member)
+    if (callee->kind == Kind::Member || (call.symbol && call.symbol->isMember))
       site.object = program.textOf(tree, {callee->range.begin, callee->name.begin});
     site.templateArguments = tree.textOf({callee->name.end, callee->range.end});
   }

@@ -52,7 +52,8 @@ public:
     for (const Node& use : code.subtree()) {
       const auto found = namesFunction(use) ? targets_.find(keyOf(use)) : targets_.end();
       if (found == targets_.end()) continue;
-      const bool keepsObject = use.kind == Kind::Member && found->second.isMember;
+      const bool keepsObject =
+          found->second.isMember && (use.kind == Kind::Member || (use.symbol && use.symbol->isMember));
       changes.replace({keepsObject ? use.name.begin : use.range.begin, use.name.end}, found->second.name);
     }
   }
