@@ -65,9 +65,13 @@ public:
     for (const EntryValues::Pinned& place : entry_.pinned()) {
       const Place bytes{place.base, place.offset,
                         function_.getDataLayout().getTypeStoreSize(place.value->getType())};
-      if (protect(bytes, {place.readers.begin(), place.readers.end()})) continue;
+      const std::vector<Instruction*> unguarded =
+          protect(bytes, {place.readers.begin(), place.readers.end()});
+      if (unguarded.empty()) continue;
       for (LoadInst* reader : place.readers)
-        if (reader != place.value) givenUp_.loads.insert(positions_[reader]);
+        if (any_of(threatsTo({reader}, place.readers.front()->getPointerOperand(), bytes.size),
+                   [&](Instruction* write) { return is_contained(unguarded, write); }))
+          givenUp_.loads.insert(positions_[reader]);
       givenUp_.marked += place.isMarked;
       succeeded = false;
     }
@@ -121,7 +125,7 @@ private:
                : instruction.mayReadFromMemory() && mayBecomeLoads(instruction))
         readers.push_back(&instruction);
     }
-    return protect(place, readers, array.pointer());
+    return protect(place, readers, array.pointer()).empty();
   }
 
   /// A copy, or a call that may yet be inlined.
@@ -172,20 +176,26 @@ private:
            offset >= place.offset && offset < place.offset + static_cast<std::int64_t>(place.size);
   }
 
-  bool protect(const Place& place, const std::vector<Instruction*>& readers, const Value* pointer = nullptr) {
+  /// Adds to the guard, and returns the writes that it can't rule out.
+  std::vector<Instruction*> protect(const Place& place, const std::vector<Instruction*>& readers,
+                                    const Value* pointer = nullptr) {
     if (!pointer) pointer = getLoadStorePointerOperand(readers.front());
     IRBuilder<>& builder = entry_.builder();
+    std::vector<Instruction*> unguarded;
     for (Instruction* write : threatsTo(readers, pointer, place.size)) {
       if (!written_.contains(write))
         written_[write] = written_.size() < maxGuardedWrites ? extents_->written(*write) : Span{};
       const Span written = written_[write];
-      if (!written || isSurelyOverwritten(place, *write)) return false;
+      if (!written || isSurelyOverwritten(place, *write)) {
+        unguarded.push_back(write);
+        continue;
+      }
       const Span kept = extents_->region(place.base, place.offset, place.size);
       entry_.require(builder.CreateOr({builder.CreateICmpSLT(written.high, kept.low),
                                        builder.CreateICmpSLT(kept.high, written.low),
                                        builder.CreateICmpSLT(written.high, written.low)}));
     }
-    return true;
+    return unguarded;
   }
 
   Function& function_;

@@ -7,6 +7,12 @@
 namespace weft::jit {
 using namespace llvm;
 
+bool splitCondition(Value* condition, bool holds, Value*& left, Value*& right) {
+  using namespace PatternMatch;
+  return holds ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
+               : match(condition, m_LogicalOr(m_Value(left), m_Value(right)));
+}
+
 Extents::Extents(Function& function, Passes& passes, EntryValues& entry)
     : entry_(entry),
       builder_(entry.builder()),
@@ -50,8 +56,7 @@ Span Extents::of(Value* value) {
 void Extents::narrow(Value* value, Value* condition, bool holds, Span& span) {
   using namespace PatternMatch;
   Value *left = nullptr, *right = nullptr;
-  if (holds ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
-            : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
+  if (splitCondition(condition, holds, left, right)) {
     narrow(value, left, holds, span);
     narrow(value, right, holds, span);
     return;
@@ -181,7 +186,7 @@ Span Extents::ofCounter(const SCEVAddRecExpr& counter) {
   if (!loop->isLoopExiting(test) || isa<SCEVCouldNotCompute>(evolution_.getExitCount(loop, test)))
     test = loop->getLoopLatch();
   const SCEV* count = loop->isLoopExiting(test) ? evolution_.getExitCount(loop, test) : nullptr;
-  if (!count || isa<SCEVCouldNotCompute>(count)) return {};
+  if (!count || isa<SCEVCouldNotCompute>(count)) return ofCounterByTests(counter);
 
   const SCEV* step = counter.getStepRecurrence(evolution_);
   const Span first = of(counter.getStart());
@@ -197,6 +202,55 @@ Span Extents::ofCounter(const SCEVAddRecExpr& counter) {
   if (evolution_.isKnownNonNegative(step)) return {first.low, last.high};
   if (evolution_.isKnownNegative(step)) return {last.low, first.high};
   return hull(first, last);
+}
+
+/// For loops that LLVM can't count since their counter might wrap, as with `i + k <= n` in unsigned numbers.
+Span Extents::ofCounterByTests(const SCEVAddRecExpr& counter) {
+  const Loop& loop = *counter.getLoop();
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  for (BasicBlock* test : exiting) {
+    auto* branch = dyn_cast<BranchInst>(test->getTerminator());
+    if (!branch || !dominators_.dominates(test, loop.getLoopLatch())) continue;
+    const Span passes = mostPasses(branch->getCondition(), loop.contains(branch->getSuccessor(0)), loop);
+    if (!passes) continue;
+    const bool hasPassed = loop.contains(at_) && dominators_.properlyDominates(test, at_);
+    const Span steps{passes.low, add(passes, exactly(hasPassed ? -1 : 0)).high};
+    return fitting(add(of(counter.getStart()), multiply(of(counter.getOperand(1)), steps)),
+                   counter.getType());
+  }
+  return {};
+}
+
+/// In how many iterations the condition can be as `holds` says.
+Span Extents::mostPasses(Value* condition, bool holds, const Loop& loop) {
+  using namespace PatternMatch;
+  Value *left = nullptr, *right = nullptr;
+  if (splitCondition(condition, holds, left, right)) {
+    const Span passes = mostPasses(left, holds, loop);
+    return passes ? passes : mostPasses(right, holds, loop);
+  }
+  ICmpInst::Predicate relation{};
+  if (!match(condition, m_ICmp(relation, m_Value(left), m_Value(right)))) return {};
+  if (!holds) relation = ICmpInst::getInversePredicate(relation);
+  const auto* tested = dyn_cast<SCEVAddRecExpr>(evolution_.getSCEV(left));
+  const auto* step =
+      tested && tested->getLoop() == &loop ? dyn_cast<SCEVConstant>(tested->getOperand(1)) : nullptr;
+  if (!step || !tested->isAffine() || !step->getAPInt().isStrictlyPositive() ||
+      !(ICmpInst::isLT(relation) || ICmpInst::isLE(relation)) ||
+      !evolution_.isLoopInvariant(evolution_.getSCEV(right), &loop))
+    return {};
+  const Span first = of(tested->getStart()), bound = of(right);
+  if (!first || !fitting(add(bound, of(step)), tested->getType())) return {};
+  if (ICmpInst::isUnsigned(relation)) notNegative(hull(first, bound));
+  Value* zero = exactly(std::int64_t{0}).low;
+  const Span room = add(add(bound, multiply(first, exactly(-1))),
+                        add(of(step), exactly(ICmpInst::isLT(relation) ? -1 : 0)));
+  Value* length = builder_.CreateBinaryIntrinsic(Intrinsic::smax, room.high, zero);
+  fitting({zero, length}, builder_.getInt64Ty());
+  return {zero, exactly(builder_.CreateUDiv(builder_.CreateTrunc(length, builder_.getInt64Ty()),
+                                            builder_.getInt64(step->getAPInt().getZExtValue())))
+                    .high};
 }
 
 Span Extents::exactly(Value* value) {

@@ -8,6 +8,9 @@
 
 namespace weft::jit {
 
+/// Whether `condition` is as `holds` says only if two others both are, which are then set.
+bool splitCondition(llvm::Value* condition, bool holds, llvm::Value*& left, llvm::Value*& right);
+
 /// The least and greatest that a value can be, as 128-bit integers that the guard computes.
 struct Span {
   llvm::Value* low = nullptr;
@@ -36,6 +39,8 @@ private:
   Span ofOpaque(llvm::Instruction& instruction);
   Span of(const llvm::SCEV* expression);
   Span ofCounter(const llvm::SCEVAddRecExpr& counter);
+  Span ofCounterByTests(const llvm::SCEVAddRecExpr& counter);
+  Span mostPasses(llvm::Value* condition, bool holds, const llvm::Loop& loop);
   void narrow(llvm::Value* value, llvm::Value* condition, bool holds, Span& span);
 
   Span exactly(llvm::Value* value);

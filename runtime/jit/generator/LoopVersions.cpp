@@ -12,6 +12,8 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "jit/generator/Extents.h"
+
 namespace weft::jit {
 using namespace llvm;
 namespace {
@@ -99,8 +101,7 @@ private:
   bool collectComparisons(Value* condition, bool wanted, std::vector<Comparison>& found) {
     using namespace PatternMatch;
     Value *left = nullptr, *right = nullptr;
-    if (wanted ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
-               : match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
+    if (splitCondition(condition, wanted, left, right))
       return collectComparisons(left, wanted, found) && collectComparisons(right, wanted, found);
     ICmpInst::Predicate relation = ICmpInst::ICMP_NE;
     if (loop_.isLoopInvariant(condition)) {

@@ -78,8 +78,14 @@ void specialize(Module& module, const std::vector<std::string>& values, Passes& 
   makeRelocatable(module);
   passes.retarget(module);
   if (options.fuses) relaxFloatingPoint(module, options.fastMath);
-  passes.run(module,
-             ("inferattrs,always-inline,function(lower-expect," + tidy + "),cgscc(function-attrs)").str());
+  // Small callees go first, from the leaves up: C++ has layers of them. The marks must stay in one function.
+  const bool isKeptApart = marks.root().hasFnAttribute(Attribute::NoInline);
+  marks.root().removeFnAttr(Attribute::AlwaysInline);
+  marks.root().addFnAttr(Attribute::NoInline);
+  passes.run(module, ("inferattrs,always-inline,function(lower-expect," + tidy + "),cgscc(inline,function(" +
+                      tidy + "),function-attrs)")
+                         .str());
+  if (!isKeptApart) marks.root().removeFnAttr(Attribute::NoInline);
   keepRunTimeResults(module);
 
   Function& unguarded = copyAsEntry(marks.root());

@@ -41,6 +41,23 @@ bool isChangedIn(std::span<const Node> nodes, const Symbol& variable) {
   });
 }
 
+/// Whether a lambda around `code` that isn't mutable holds a copy of the variable.
+bool isConstantCopyIn(const Node& code, const Node& declaration) {
+  if (declaration.symbol->storage != Symbol::Storage::Automatic) return false;
+  for (const Node* lambda = code.ancestor(Kind::Lambda); lambda; lambda = lambda->ancestor(Kind::Lambda)) {
+    if (lambda->contains(declaration) && (declaration.parent != lambda || declaration.kind != Kind::Variable))
+      break;
+    const std::vector<CodeToken> head =
+        tokensIn(*code.tree, {lambda->range.begin, lambda->child(Role::Body)->range.begin});
+    bool isCopy = head[1].text == "=";
+    for (size_t at = 1; at < closingBracket(head, 0); ++at)
+      if (head[at].text == declaration.text && head[at].depth == 1 && head[at - 1].is({"[", ",", "&"}))
+        isCopy = head[at - 1].text != "&";
+    if (isCopy) return std::ranges::count(head, "mutable", &CodeToken::text) == 0;
+  }
+  return false;
+}
+
 /// Decides the captures of one region.
 class CaptureAnalysis {
 public:
@@ -56,9 +73,10 @@ public:
     Words written = inPragmas_;
     addWords(written, region_.first.tree->textOf(region_.range));
     // Backwards, since the type of a variable-length array names variables declared before it.
-    const auto nodes = region_.function.descendants();
+    const auto nodes = region_.host.descendants();
     for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-      if (!node->isDeclaration() || !node->symbol || node->enclosingCallable() != &region_.function) continue;
+      if (!node->isDeclaration() || !node->symbol || !node->enclosingCallable()->contains(region_.function))
+        continue;
       if (region_.contains(*node)) {
         if (const std::optional<Capture> capture = captureOwn(*node)) captures.push_back(*capture);
       } else if (isVisible(*node) && (written.contains(node->text) || inTypes_.contains(node->text))) {
@@ -113,7 +131,10 @@ private:
     const Symbol& variable = *declaration.symbol;
     const Type& type = *variable.type;
     const Node* init = declaration.child(Role::Init);
-    const bool escaping = escapes(variable, region_.first);
+    // What a lambda captures outlives one run of its body.
+    const bool isCaptured = declaration.enclosingCallable() != &region_.function ||
+                            (declaration.parent == &region_.function && declaration.kind == Kind::Variable);
+    const bool escaping = !isCaptured && escapes(variable, region_.first);
     const auto onlyDecays = [&](const Node& use) {
       return use.symbol != &variable ||
              (withParens(use).converted && withParens(use).converted->kind == Type::Kind::Pointer);
@@ -121,6 +142,10 @@ private:
     if (isCpp_ && declaration.kind == Kind::Variable && type.isConst && init && init->constant && !escaping &&
         type.kind != Type::Kind::Floating)
       return {&declaration, Capture::Mode::Constant};
+    if (isCaptured && !isConstantCopyIn(region_.first, declaration))
+      return {&declaration, Capture::Mode::Reference};
+    if (isCaptured)
+      return {&declaration, isScalar(&type) ? Capture::Mode::Value : Capture::Mode::ConstReference};
     if (type.kind == Type::Kind::Array && std::ranges::all_of(region_.nodes(), onlyDecays))
       return {&declaration, Capture::Mode::Decayed};
     const Capture inPlace{&declaration, isCpp_ ? Capture::Mode::Reference : Capture::Mode::Pointer};
@@ -204,6 +229,7 @@ Region::Region(const Node& first, const Node& last)
     : first(first),
       last(last),
       function(functionAround(first)),
+      host(first.ancestor(Kind::Function) ? *first.ancestor(Kind::Function) : function),
       range{extentOf(first).range.begin, extentOf(last).range.end} {
   if (&first != &last && (first.parent != last.parent || first.parent->kind != Kind::Block || &first > &last))
     throw Error("the first and the last statement to outline must be in one block, in that order");

@@ -18,7 +18,9 @@ struct Region {
 
   const Node& first;
   const Node& last;
+  /// The innermost function or lambda, and the function that it is or lies in.
   const Node& function;
+  const Node& host;
   std::vector<const Node*> statements;
   /// With the comments and pragmas above.
   Range range;
@@ -31,6 +33,8 @@ struct Capture {
     /// An array, as the address of its first element.
     Decayed,
     Reference,
+    /// To a lambda's own copy, which its body can't change.
+    ConstReference,
     /// Each use reads `(*name)`.
     Pointer,
     /// The function works on a variable of its own, so that it can stay in a register.

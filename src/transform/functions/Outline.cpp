@@ -40,13 +40,19 @@ void checkMovable(const Region& region) {
   checkOwnsNoFrame(region.nodes());
   if (!hasWholeConditionals(tree, region.range))
     throw Obstacle("an #if group holds only a part of them", {{&region.first, "they start here"}});
-  for (const Trivia& trivia : triviaIn(tree, region.function.range))
+  for (const Trivia& trivia : triviaIn(tree, region.host.range))
     if (trivia.kind == Trivia::Kind::OtherDirective ||
         (trivia.kind == Trivia::Kind::Include && trivia.range.begin < region.range.end))
       throw Obstacle("their function defines macros or includes a file",
                      {{&region.function, "this function"}});
   if (isValueOfBlock(region.last))
     throw Obstacle("the last one gives a statement expression its value", {{&region.last, "this one"}});
+}
+
+bool usesThis(const Region& region) {
+  return std::ranges::any_of(region.nodes(), [](const Node& node) {
+    return node.kind == Kind::This || (node.kind == Kind::Member && !node.child(Role::Base));
+  });
 }
 
 /// Writes the new function, and what its caller needs.
@@ -56,8 +62,8 @@ public:
       : program_(program),
         region_(region),
         tree_(*region.first.tree),
-        sibling_(program, region.function, name),
-        outer_("\n" + program.indentationAt(tree_, region.function.range.begin)),
+        sibling_(program, region.host, name, &region.host == &region.function || usesThis(region)),
+        outer_("\n" + program.indentationAt(tree_, region.host.range.begin)),
         inner_(outer_ + indentationStep(program, region.first)),
         callerLine_("\n" + program.indentationAt(tree_, region.first.range.begin)) {
     checkMovable(region);
@@ -100,7 +106,7 @@ private:
   const Type& resultType() const { return *region_.function.symbol->type->element; }
 
   void addUsings() {
-    for (const Node& node : region_.function.descendants())
+    for (const Node& node : region_.host.descendants())
       if (&node < &region_.first && node.kind == Kind::DeclarationStatement &&
           node.parent->contains(region_.first) && node.descendantCount <= 1 &&
           tree_.textOf(node.range).starts_with("using ") &&
@@ -124,6 +130,10 @@ private:
       case Capture::Mode::Reference:
         return pass(declareIndirect(type.kind == Type::Kind::Reference ? *type.element : type, '&', name),
                     name);
+      case Capture::Mode::ConstReference: {
+        const Type& object = type.kind == Type::Kind::Reference ? *type.element : type;
+        return pass((object.isConst ? "" : "const ") + declareIndirect(object, '&', name), name);
+      }
       case Capture::Mode::Pointer:
         for (const Node& use : region_.nodes())
           if (use.symbol == &capture.variable()) changes_.replace(use.range, "(*" + name + ")");

@@ -57,9 +57,10 @@ std::string qualifiersOfThis(const Node& function) {
 
 }  // namespace
 
-Sibling::Sibling(Program& program, const Node& function, std::string name)
-    : program_(program), function_(function), name_(std::move(name)), home_(&function) {
-  if (function.kind == Kind::Lambda) throw Obstacle("they are in a lambda", {{&function, "this one"}});
+Sibling::Sibling(Program& program, const Node& function, std::string name, bool hasThis)
+    : program_(program), function_(function), name_(std::move(name)), hasThis_(hasThis), home_(&function) {
+  if (function.kind == Kind::Lambda)
+    throw Obstacle("they are in a lambda that is in no function", {{&function, "this one"}});
   if (function.parent->kind == Kind::Record && !function.symbol->isMember)
     throw Obstacle("they are in a friend that is defined in its class", {{&function, "this one"}});
   qualifier_ = function.tree->textOf(qualifierOf(function));
@@ -89,7 +90,7 @@ std::string Sibling::specifiers(bool isOutOfLine) const {
              isCpp = function_.tree->universe->language == Language::Cpp;
   const bool isInline =
       function_.is(Flag::Inline) || function_.is(Flag::Templated) || program_.fileOf(function_).isHeader();
-  const bool isStatic = isMember ? home_->is(Flag::Static) && !isOutOfLine
+  const bool isStatic = isMember ? (home_->is(Flag::Static) || !hasThis_) && !isOutOfLine
                                  : qualifier_.empty() && !(isCpp && isInline && function_.symbol->isExternal);
   const bool saysInline = isInline && !function_.is(Flag::Templated) &&
                           function_.parent->kind != Kind::Record && (isOutOfLine || !isMember);
@@ -102,7 +103,8 @@ std::string Sibling::specifiers(bool isOutOfLine) const {
 
 Handle Sibling::plan(EditPlan& plan, const std::string& resultType, const std::string& parameters,
                      const Snippet& body) {
-  const std::string signature = fmt::format("{}({}){}", name_, parameters, qualifiersOfThis(function_));
+  const std::string signature =
+      fmt::format("{}({}){}", name_, parameters, hasThis_ ? qualifiersOfThis(function_) : "");
   if (function_.parent->kind != Kind::Record) {
     const std::vector<std::string> headers = templateHeadersOf(home_ == &function_ ? *home_ : function_);
     const bool isTemplate = !templateHeadersOf(*home_).empty() && !headers.empty();

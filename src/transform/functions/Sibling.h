@@ -10,8 +10,8 @@ namespace weft {
 /// same template parameters and `this`.
 class Sibling {
 public:
-  /// Throws Obstacle if the function can have none.
-  Sibling(Program& program, const Node& function, std::string name);
+  /// Throws Obstacle if the function can have none. Without `hasThis`, a method's sibling is static.
+  Sibling(Program& program, const Node& function, std::string name, bool hasThis);
 
   /// How the existing function calls it.
   std::string callee() const;
@@ -28,6 +28,7 @@ private:
   Program& program_;
   const Node& function_;
   std::string name_;
+  bool hasThis_;
   /// The `Box<T>::` of a definition outside its class or namespace.
   std::string qualifier_;
   /// The existing function's declaration inside that class or namespace.

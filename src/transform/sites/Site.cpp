@@ -213,6 +213,7 @@ std::optional<Site> examineSite(Program& program, const Node& node, bool isOnlyM
     return examineFunction(program, *definition, isOnlyMeasured);
   }
   if (node.kind == Kind::Call) return examineCall(program, node);
+  if (node.kind == Kind::Lambda) return examineStatement(program, *node.child(Role::Body));
   if (node.isStatement()) return examineStatement(program, node);
   throw Error(Diagnostic{.message = "the site of a tuner must be a function, a call or a statement",
                          .notes = {{program.locationOf(node), "this is what it was given"}}});

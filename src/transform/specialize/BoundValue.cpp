@@ -203,8 +203,6 @@ void checkSpecializable(Program& program, const Node& function) {
                   std::move(help));
   };
   if (function.kind != Kind::Function) return;
-  if (function.symbol && function.symbol->type && function.symbol->type->isVariadic)
-    refuse("takes variable arguments", "specialize a statement in it, or a function that it calls");
   for (const Node* parameter : function.children(Role::Parameter))
     if (parameter->symbol && parameter->symbol->type->kind == Type::Kind::Integer &&
         parameter->symbol->type->size > 8)

@@ -34,7 +34,7 @@ struct BoundValue {
 
 /// What the names mean at the start of `function`.
 ///
-/// Refuses what is volatile or atomic, a function with variable arguments, and an array that the function or
+/// Refuses what is volatile or atomic, and an array that the function or
 /// one of its callees plainly writes. Whether it is written in other ways is found out when code is
 /// generated.
 std::vector<BoundValue> resolveBoundValues(Program& program, const Handle& function,

@@ -62,7 +62,7 @@ void addLayoutCheck(const clang::FieldDecl& field, std::vector<std::string>& che
   const clang::RecordDecl& record = *field.getParent();
   const std::string type =
       ast.getSourceManager().isInSystemHeader(record.getLocation()) ? "" : typeFromFileScope(record);
-  if (type.empty()) return;
+  if (type.empty() || record.getName().starts_with("weft_")) return;
   const auto add = [&](const std::string& check) {
     if (!llvm::is_contained(checks, check)) checks.push_back(check);
   };

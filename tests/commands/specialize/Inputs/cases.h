@@ -4,7 +4,11 @@
 
 static int known;
 
-#define KNOWN(value) (known = __builtin_constant_p(value))
+#define KNOWN(value)                     \
+  __extension__({                        \
+    double seen = (double)(value);       \
+    known = __builtin_constant_p(seen);  \
+  })
 
 #define CASE(name, result)                                           \
   do {                                                               \
