@@ -207,7 +207,7 @@ declare class FileJp extends Joinpoint {
   addCInclude(name: string, isAngled?: boolean): void;
   /** Includes the header that a join point lies in. */
   addIncludeJp(point: Joinpoint): void;
-  /** Declares a variable as early as its type and value allow. */
+  /** Declares a variable as early as it can. Added to several files, it is one variable: one source defines it. */
   addGlobal(name: string, type: Type | string, value?: string | Expression): Vardecl;
   /** Adds a function at the end: the one given, or an empty one of that name. */
   addFunction(nameOrCode: string | FunctionJp): FunctionJp;

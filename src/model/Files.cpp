@@ -89,7 +89,7 @@ Value addGlobalTo(Call& c) {
     variable.type = type;
     return {pointOf("vardecl", std::move(variable))};
   }
-  return {declaredPoint(addGlobal(c.program, c.file(), declaration), "vardecl", name)};
+  return {declaredPoint(addSharedGlobal(c.program, c.file(), name, *type, value), "vardecl", name)};
 }
 
 Value addFunctionTo(Call& c) {
@@ -200,7 +200,9 @@ void addFileActions(Table& table) {
               .alias("addCInclude"),
           action("addIncludeJp", "void", "Includes the header that a join point lies in.",
                  {{"point", "Joinpoint"}}, includeFileOf),
-          action("addGlobal", "Vardecl", "Declares a variable as early as its type and value allow.",
+          action("addGlobal", "Vardecl",
+                 "Declares a variable as early as it can. Added to several files, it is one variable: one "
+                 "source defines it.",
                  {{"name", "string"}, {"type", "Type | string"}, {"value", "string | Expression", true}},
                  addGlobalTo),
           action("addFunction", "FunctionJp",

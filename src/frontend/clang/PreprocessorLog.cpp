@@ -79,7 +79,8 @@ public:
     const clang::MacroInfo& macro = *definition.getMacroInfo();
     if (macro.isBuiltinMacro() && name.getIdentifierInfo()->isStr("__COUNTER__"))
       current_->hazards.push_back({originOf(name.getLocation()), "it uses __COUNTER__"});
-    if (!distrusted_.empty() && distrusted_.contains(sources_.getFileID(macro.getDefinitionLoc())))
+    if (!distrusted_.empty() && macro.getDefinitionLoc().isValid() &&
+        distrusted_.contains(sources_.getFileID(macro.getDefinitionLoc())))
       current_->hazards.push_back({originOf(name.getLocation()),
                                    "its definition may depend on the compiler, and Clang can't read the "
                                    "source as that compiler does"});

@@ -119,6 +119,35 @@ Handle addGlobal(Program& program, SourceFile& file, const Code& declaration) {
   return handle;
 }
 
+Handle addSharedGlobal(Program& program, SourceFile& file, const std::string& name, const Type& type,
+                       const std::string& value) {
+  const std::string declaration = type.declare(name);
+  const std::string definition = declaration + (value.empty() ? "" : " = " + value) + ";";
+  const bool isOwn = Code(declaration).mentions({"static", "extern"}) ||
+                     (type.isConst && file.command().language == Language::Cpp);
+  const auto defines = [&](SourceFile* other) {
+    const Tree& tree = program.tree(*other);
+    const auto isDefinition = [](const Node* node) {
+      return node->kind == Kind::Variable && node->is(Flag::Definition) && node->symbol->isExternal;
+    };
+    return std::ranges::any_of(nodesNamed(tree, name), isDefinition) ||
+           program.writes(tree, tree.root().range, [&](std::string_view text) {
+             text = withoutSpace(text);
+             return text.starts_with(declaration + " =") || text.starts_with(declaration + ";");
+           });
+  };
+  const std::vector<SourceFile*> files = program.files();
+  if (isOwn) return addGlobal(program, file, definition);
+  if (std::ranges::none_of(files, defines)) {
+    if (!file.isHeader()) return addGlobal(program, file, definition);
+    const auto source = std::ranges::find_if(files, [&](SourceFile* each) {
+      return !each->isHeader() && each->command().file == file.command().file;
+    });
+    addGlobal(program, source == files.end() ? *files.front() : **source, definition);
+  }
+  return addGlobal(program, file, "extern " + declaration + ";");
+}
+
 Handle addMember(Program& program, const Node& record, const Code& declaration) {
   const Node* definition = definitionOf(program, record);
   if (!definition)

@@ -10,6 +10,10 @@ namespace weft {
 void addInclude(Program& program, SourceFile& file, const std::string& name, bool isAngled);
 /// As early in the file as the names that it uses allow.
 Handle addGlobal(Program& program, SourceFile& file, const Code& declaration);
+/// The same for one variable of the whole program: one source defines it, and the other files that it is
+/// added to declare it `extern`.
+Handle addSharedGlobal(Program& program, SourceFile& file, const std::string& name, const Type& type,
+                       const std::string& value);
 /// Last in a record, but before a flexible array.
 Handle addMember(Program& program, const Node& record, const Code& declaration);
 /// Last in each declaration of `function`; a default value goes in the first alone. Unless `argument` is

@@ -26,7 +26,7 @@ Snippet calledLambda(const Snippet& code, const LambdaStyle& style) {
 
 Around commaBefore(const Snippet& effect) { return {"(" + effect + ", ", ")"}; }
 
-Around commaAfter(const Snippet& effect) { return {"(", ", " + effect + ")"}; }
+Around commaAfter(const Snippet& effect) { return {"(" + scaffold("(void)("), "), " + effect + ")"}; }
 
 Around blockBefore(const Snippet& code) { return {"(" + scaffold("__extension__({") + code, "; }))"}; }
 

@@ -29,7 +29,7 @@ Snippet calledLambda(const Snippet& code, const LambdaStyle& style);
 
 /// `(effect, E)`, which changes nothing about E in C++.
 Around commaBefore(const Snippet& effect);
-/// `(E, effect)`, for an E that is void.
+/// `((void)E, effect)`, for an E whose value isn't needed.
 Around commaAfter(const Snippet& effect);
 /// `({ code E; })`
 Around blockBefore(const Snippet& code);

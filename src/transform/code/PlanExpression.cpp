@@ -13,7 +13,9 @@ bool isBranch(const Node& node) {
 /// Whether `node` only has its meaning as part of its parent, or does its work only when the parent does.
 bool needsItsParent(const Node& node) {
   const Node& outer = withParens(node);
-  if (outer.role == Role::Callee && node.kind != Kind::Call) return true;
+  if (node.kind == Kind::Call ? node.text == "operator->" && !node.child(Role::Callee)
+                              : outer.role == Role::Callee)
+    return true;
   if (node.kind == Kind::InitList || (node.kind == Kind::Member && node.symbol && node.symbol->isBitField))
     return true;
   // A designator, a capture, or the member that a constructor initializes.
@@ -25,6 +27,26 @@ bool needsItsParent(const Node& node) {
   return outer.is(Flag::LValue) && outer.parent->isExpression() && !isAssignment(node) &&
          (outer.is(Flag::Written) || node.is(Flag::Written) ||
           !(outer.is(Flag::Read) || node.is(Flag::Read)));
+}
+
+/// A pack expansion or a fold.
+bool expandsPack(const Node& node) {
+  return node.kind == Kind::OtherExpression && node.is(Flag::Templated) && node.text.empty() &&
+         std::ranges::any_of(tokensIn(*node.tree, node.range),
+                             [](const CodeToken& token) { return token.text == "..."; });
+}
+
+bool isDiscarded(const Node& node) {
+  const Node& outer = withParens(node);
+  const Node& parent = *outer.parent;
+  if (parent.kind == Kind::ExpressionStatement) return !isValueOfBlock(parent);
+  if (parent.kind == Kind::Binary && parent.text == ",")
+    return outer.role == Role::Left && node.type->kind != Type::Kind::Record;
+  if (expandsPack(parent))
+    return isDiscarded(parent) &&
+           std::ranges::any_of(tokensIn(*parent.tree, parent.range),
+                               [](const CodeToken& token) { return token.depth == 1 && token.text == ","; });
+  return outer.role == Role::Step || (parent.kind == Kind::Cast && isVoid(parent.type));
 }
 
 /// Chooses the form for one expression, which stands on its own.
@@ -68,8 +90,7 @@ public:
   }
 
   cforms::Around after() const {
-    if (isVoid(node_.type) || (!isC() && isDiscarded() && isScalar(node_.type)))
-      return cforms::commaAfter(effect());
+    if (isVoid(node_.type) || isDiscarded(node_)) return cforms::commaAfter(effect());
     const std::string name = program_.freshName("weft_result");
     if (isOneExpressionConstant_)
       return cforms::unlessConstant(
@@ -97,6 +118,16 @@ public:
     return cforms::passedByValue(name, inLambda(), style_);
   }
 
+  /// Outside functions a lambda can capture only inside another, so this puts one around the expression. The
+  /// code after it then sees the variables of the code before.
+  void allowCaptures() {
+    if (style_.captures || !canEnclose() || mayRunInCompiler(node_)) return;
+    cforms::Around outer = cforms::lambdaBefore(" ", style_);
+    addWrap(insertion_.plan, node_.range, std::move(outer.prefix), std::move(outer.suffix), layer::braces,
+            "captures");
+    style_.captures = true;
+  }
+
   /// Whether the expression can move into a block of its own, at whose end its temporaries die.
   bool canEnclose() const {
     if (!isC() && !isScalar(node_.type) && !isVoid(node_.type) && !fitsInLambda()) return false;
@@ -115,12 +146,8 @@ private:
   bool isObject() const {
     const bool isOnlyRead =
         outer_.is(Flag::Read) && !outer_.is(Flag::Written) && !outer_.is(Flag::AddressTaken);
-    return node_.is(Flag::LValue) && !isDependent() && !(isOnlyRead && (isC() || node_.kind != Kind::Call));
-  }
-
-  bool isDiscarded() const {
-    return (outer_.role == Role::Step) ||
-           (outer_.parent->kind == Kind::ExpressionStatement && !isValueOfBlock(*outer_.parent));
+    return node_.is(Flag::LValue) && !isDependent() && !isDiscarded(node_) &&
+           !(isOnlyRead && (isC() || node_.kind != Kind::Call));
   }
 
   /// Whether its value is a temporary that the parent only refers to, or an operand in a template.
@@ -131,7 +158,8 @@ private:
     if (isDependent())
       return outer_.role == Role::Condition || outer_.role == Role::Argument ||
              outer_.role == Role::Subscript || outer_.role == Role::Callee || parent.kind == Kind::Unary ||
-             parent.kind == Kind::InitList || (parent.kind == Kind::Binary && parent.text != ",");
+             parent.kind == Kind::InitList || parent.kind == Kind::Cast || expandsPack(parent) ||
+             (parent.kind == Kind::Binary && parent.text != ",");
     if (outer_.role != Role::Argument || !parent.symbol || !parent.symbol->type) return false;
     const std::vector<const Node*> arguments = parent.children(Role::Argument);
     const std::vector<const Type*>& parameters = parent.symbol->type->parameters;
@@ -224,9 +252,10 @@ void planAround(const Insertion& insertion, const Node& expression, Side side) {
              "can't insert code around this initializer, which is no expression by itself",
              "this is the initializer", "insert around one of its operands, or around the declaration");
 
-  const ExpressionWeaver weaver(insertion, *node);
+  ExpressionWeaver weaver(insertion, *node);
   if (side == Side::Before && insertion.code.declares() && mayMakeTemporaries(*node))
     if (const Node* statement = statementStartedBy(*node)) return besideStatement(*statement);
+  if (side == Side::After) weaver.allowCaptures();
   cforms::Around around = side == Side::Before ? weaver.before() : weaver.after();
   addWrap(insertion.plan, node->range, std::move(around.prefix), std::move(around.suffix),
           side == Side::Before ? layer::beforeExpression : layer::ordinary);
