@@ -590,6 +590,40 @@ declare class Loop extends Statement {
   version(condition: string): Loop;
   /** Spreads each floating-point sum or product over `lanes` variables, 8 by default. May change the last bits. */
   reassociate(lanes?: number): void;
+  /** Whether `parallelize` would be applied, with a guard if need be. */
+  readonly isParallel: boolean;
+  /** The dependences inside it that no guard rules out; undefined if it can't be modelled. */
+  readonly dependences: {kind: string, source: Joinpoint, sink: Joinpoint, carrier: Loop | undefined, distance: string[], isReduction: boolean, isPresumed: boolean}[] | undefined;
+  /** Why the recipe would be refused with these arguments, if it would. */
+  refusal(recipe: string, ...args: any[]): string | undefined;
+  /** Whether the recipe would be applied with these arguments. */
+  canApply(recipe: string, ...args: any[]): boolean;
+  /** Swaps it with a loop inside or around it. */
+  interchange(other: Loop): void;
+  /** Puts loops of its nest in the given order, from the outside in. */
+  permute(...loops: (Loop | Loop[])[]): void;
+  /** Runs it in strips. Returns the loop over them, which goes just outside `outside`. */
+  tile(size: number | string, outside?: Loop): Loop;
+  /** Runs `factor` of its iterations side by side in its innermost bodies. */
+  unrollAndJam(factor: number): void;
+  /** Gives each part of its body that can have one a loop of its own. */
+  fission(): Loop[];
+  /** Makes one loop of it and the one that follows. */
+  fuse(next: Loop): void;
+  /** Delays each iteration by `amount`, so that it can be fused. */
+  shift(amount: number): void;
+  /** Delays its iterations by `factor` (1) for each iteration of `outer`. */
+  skew(outer: Loop, factor?: number): void;
+  /** Shares its iterations among OpenMP's threads. */
+  parallelize(options?: {reassociate?: boolean}): void;
+  /** Cuts it at these values of its counter, or at those of the pragma above it, and returns the pieces. */
+  split(...points: (number | string | (number | string)[] | {distribute?: boolean})[]): Loop[];
+  /** Keeps in variables the elements that its innermost loops use again and again. */
+  replaceScalars(): void;
+  /** Carries the elements of a sliding window from one iteration to the next. */
+  reuse(): void;
+  /** Gives each iteration an element of an array in place of that scalar. */
+  expandScalar(name: string): void;
 }
 
 /** An `if` with its branches. */

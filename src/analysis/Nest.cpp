@@ -43,7 +43,7 @@ void keepUsedParameters(Nest& nest) {
   for (NestStatement& statement : nest.statements) {
     std::erase_if(statement.decisions, [&](const Decision& decision) {
       return std::ranges::any_of(
-          (decision.holds & decision.reached).variables(), [&](const std::string& name) {
+          ((decision.holds | decision.tied) & decision.reached).variables(), [&](const std::string& name) {
             const NestParameter* parameter = nest.parameter(name);
             return names::isParameter(name) && !used.contains(name) && !(parameter && parameter->variable);
           });

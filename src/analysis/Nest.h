@@ -84,6 +84,8 @@ struct Decision {
   /// The parts of `node` that are chosen; null for a comparison and for a missing `else`.
   const Node* whenTrue = nullptr;
   const Node* whenFalse = nullptr;
+  /// Where either choice gives the same value.
+  Set tied = Set::none();
 };
 
 struct NestStatement {

@@ -49,7 +49,7 @@ void NestReader::execute(const Node& node) {
     case Kind::For:
     case Kind::While:
       hasEffects_ = true;
-      if (tryLoop(node)) return;
+      if (tryInnerLoop(node)) return;
       break;
     case Kind::Return:
       if (const Node* operand = node.child(Role::Operand)) {
@@ -240,12 +240,29 @@ Known NestReader::choose(const Known& first, const Known& second, const Set& fir
 }
 
 void NestReader::recordDecision(const Node& node, const Node& condition, const Set& holds,
-                                const Node* whenTrue, const Node* whenFalse) {
-  const bool mayAct = std::ranges::any_of(condition.subtree(), [](const Node& part) {
-    return part.is(Flag::Written) || (part.kind == Kind::Call && classifyCall(part) == LibraryCall::Unknown);
-  });
-  if (frames_.empty() && !mayAct && std::ranges::any_of(holds.variables(), names::varies))
-    decisions_.push_back({&node, domain_, holds, whenTrue, whenFalse});
+                                const Node* whenTrue, const Node* whenFalse, const Known& first,
+                                const Known& second) {
+  const auto mayAct = [](const Node& code) {
+    return std::ranges::any_of(code.subtree(), [](const Node& part) {
+      return part.is(Flag::Written) ||
+             (part.kind == Kind::Call && classifyCall(part) == LibraryCall::Unknown);
+    });
+  };
+  // What the source itself decides, such as an assertion, is left as it is written.
+  if (!frames_.empty() || mayAct(condition) || std::ranges::none_of(holds.variables(), names::varies) ||
+      domain_.implies(holds) || (domain_ & holds).isEmpty())
+    return;
+  Decision& decision = decisions_.emplace_back(Decision{&node, domain_, holds, whenTrue, whenFalse});
+  if (!first.number || !second.number || first.wrong || second.wrong || mayAct(node)) return;
+  // Each value was simplified for its own branch, so only one that is still whole can be compared.
+  const auto isWhole = [](const Node* part) {
+    return std::ranges::none_of(part->subtree(), [](const Node& inner) {
+      return inner.kind == Kind::Conditional || inner.kind == Kind::Call || inner.kind == Kind::ArrayAccess ||
+             (inner.kind == Kind::Binary && inner.text != "+" && inner.text != "-" && inner.text != "*");
+    });
+  };
+  const std::optional<Affine> difference = (*first.number - *second.number).affine();
+  if (difference && isWhole(whenTrue) && isWhole(whenFalse)) decision.tied = difference->equalTo(0);
 }
 
 Known NestReader::extremum(const Node& node, bool isMinimum) {
@@ -258,7 +275,8 @@ Known NestReader::extremum(const Node& node, bool isMinimum) {
   const std::optional<Affine> a = first.number->affine(), b = second.number->affine();
   if (!a || !b) return {};
   const Set takesFirst = isMinimum ? *a <= *b : *a >= *b;
-  if (!first.wrong && !second.wrong) recordDecision(node, node, takesFirst, arguments[0], arguments[1]);
+  if (!first.wrong && !second.wrong)
+    recordDecision(node, node, takesFirst, arguments[0], arguments[1], first, second);
   return choose(first, second, takesFirst);
 }
 

@@ -74,6 +74,22 @@ bool NestReader::tryLoop(const Node& loop) {
   }
 }
 
+/// A counter that is not derived, since a search leaves it at a value that data decides, is still regular
+/// inside.
+bool NestReader::tryInnerLoop(const Node& loop) {
+  const Symbol* counter = controlVariableOf(loop);
+  const Node* init = loop.child(Role::Init);
+  if (!counter || environment_.contains(counter) || !init || declares(*init, *counter) ||
+      !overwrites(*init, *counter) || !isInteger(counter->type) || escapes(*counter, loop))
+    return tryLoop(loop);
+  const Node& name = *std::ranges::find(init->descendants(), counter, &Node::symbol);
+  touch(placeOf(name), name, true);
+  environment_[counter] = {};
+  const bool isCounted = tryLoop(loop);
+  environment_.erase(counter);
+  return isCounted;
+}
+
 void NestReader::readLoop(const Node& loop) {
   Counting counting{loop};
   if (loop.kind != Kind::For && loop.kind != Kind::While)

@@ -75,6 +75,7 @@ private:
 
   // NestLoops.cpp
   bool tryLoop(const Node& loop);
+  bool tryInnerLoop(const Node& loop);
   void readLoop(const Node& loop);
   void findSteps(Counting& counting);
   void chooseCounter(Counting& counting);
@@ -95,7 +96,7 @@ private:
                             const std::function<void()>& whenFalse);
   Known choose(const Known& first, const Known& second, const Set& firstHolds) const;
   void recordDecision(const Node& node, const Node& condition, const Set& holds, const Node* whenTrue,
-                      const Node* whenFalse);
+                      const Node* whenFalse, const Known& first = {}, const Known& second = {});
   Known call(const Node& node);
   Known extremum(const Node& node, bool isMinimum);
   Known enterCallee(const Node& node, const Node& callee);

@@ -187,7 +187,7 @@ Known NestReader::conditional(const Node& node) {
   const std::optional<Set> holds =
       branch(truthOf(*test), [&] { evaluate(first, whenTrue); }, [&] { evaluate(second, whenFalse); });
   if (!holds || !first) return {};
-  recordDecision(node, *test, *holds, first, second);
+  recordDecision(node, *test, *holds, first, second, whenTrue, whenFalse);
   return choose(whenTrue, whenFalse, *holds);
 }
 

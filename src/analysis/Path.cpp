@@ -90,7 +90,9 @@ std::string Path::addressText(const std::function<std::string(const Polynomial&)
   const Type* holder = prefix(steps.size() - 1).type();
   if (holder && holder->kind == Type::Kind::Sequence) start += ".data()";
   if (last.isCast) start = fmt::format("({}){}", last.type->declare("(*)"), start);
-  return last.isAtZero() ? start : fmt::format("{} + ({})", start, indexText(*last.index));
+  if (last.isAtZero()) return start;
+  const std::string index = indexText(*last.index);
+  return start + (index.find(' ') == std::string::npos ? " + " + index : " + (" + index + ")");
 }
 
 std::string Path::arrayName() const {

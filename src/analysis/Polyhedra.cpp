@@ -178,7 +178,9 @@ Set Set::withoutStrides() const { return Set(isl_set_remove_divs(copy())); }
 
 Affine Set::maximum(const Affine& value, const NameTest& free) const {
   const std::string result = "result";
-  const Set graph = (*this & Affine::variable(result).equalTo(value)).without(free);
+  const Set graph = (*this & Affine::variable(result).equalTo(value)).without([&](const std::string& name) {
+    return name != result && free(name);
+  });
   if (graph.isEmpty()) return Affine::undefined();
   const int at = isl_set_find_dim_by_name(graph.set_, isl_dim_param, result.c_str());
   isl_set* line = isl_set_coalesce(isl_set_move_dims(graph.copy(), isl_dim_set, 0, isl_dim_param, at, 1));

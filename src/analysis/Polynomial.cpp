@@ -123,7 +123,8 @@ ValueRange extentOf(const std::vector<std::pair<Polynomial, Set>>& values, const
   for (const std::vector<Affine>& strides : products) {
     Set factors = Set::none();
     for (const auto& [value, where] : values)
-      factors |= (where & Affine::variable(taken).equalTo(value.factorOf(strides))).without(free);
+      factors |= (where & Affine::variable(taken).equalTo(value.factorOf(strides)))
+                     .without([&](const std::string& name) { return !isTaken(name) && free(name); });
     factors = factors.simplified();
     extent.least.add({strides, factors.minimum(Affine::variable(taken), isTaken)});
     extent.greatest.add({strides, factors.maximum(Affine::variable(taken), isTaken)});

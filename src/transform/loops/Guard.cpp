@@ -136,8 +136,9 @@ private:
     const ValueRange extent = extentOf({{check.value, check.domain}}, names::varies);
     require(reached & extent.needs);
     const std::int64_t half = std::int64_t{1} << (std::min<std::uint64_t>(8 * check.type->size, 62) - 1);
-    add(fmt::format("{} >= {}LL", speller_.number(extent.least, guard_.context).as(Spelled::Level::Sum),
-                    check.type->isSigned ? -half : 0));
+    if (extent.least.constant().value_or(-1) < 0)
+      add(fmt::format("{} >= {}LL", speller_.number(extent.least, guard_.context).as(Spelled::Level::Sum),
+                      check.type->isSigned ? -half : 0));
     add(fmt::format("{} < {}LL", speller_.number(extent.greatest, guard_.context).as(Spelled::Level::Sum),
                     check.type->isSigned ? half : 2 * half));
   }
@@ -184,7 +185,9 @@ private:
       const Set context = guard_.context & area.touched;
       if (context.isEmpty()) continue;
       const auto [begin, end] = limitsOf(area, context);
-      const std::string name = area.origin.arrayName();
+      const Type* type = area.origin.type();
+      const bool holdsPointers = type && type->kind == Type::Kind::Pointer;
+      const std::string name = area.origin.arrayName() + (holdsPointers ? "_pointer" : "");
       const auto& [beginName, endName] =
           limits[index] = {printing_.nameFor(name, "_begin"), printing_.nameFor(name, "_end")};
       const std::string when =

@@ -39,7 +39,8 @@ Bound sideOf(const std::vector<Set::Bounds>& pieces, bool isLower, int offset, c
 
 }  // namespace
 
-std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown) {
+std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown,
+                                   bool isTested) {
   const std::string& variable = loop.header.variable;
   Set values = Set::none();
   for (const PlanNode* leaf : loop.leaves()) {
@@ -50,19 +51,45 @@ std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, con
   }
   if (values.isEmpty()) return std::nullopt;
 
-  const Set covered = (values.withoutStrides() & context).simplified();
-  LoopBounds bounds{.runs = covered.without(variable).withoutStrides().simplified()};
-  const std::vector<Set::Bounds> pieces = covered.given(bounds.runs).simplified().boundsOf(variable);
+  const Set covered = values.withoutStrides().simplified();
+  LoopBounds bounds{.runs = (covered.without(variable).withoutStrides() & context).simplified()};
+  const Set known = isTested ? bounds.runs : context;
+  const std::vector<Set::Bounds> pieces = covered.given(known).simplified().boundsOf(variable);
   const bool descends = loop.header.descends;
-  bounds.first = sideOf(pieces, !descends, 0, bounds.runs);
-  bounds.last = sideOf(pieces, descends, 0, bounds.runs);
-  bounds.end = sideOf(pieces, descends, descends ? -1 : 1, bounds.runs);
+  bounds.first = sideOf(pieces, !descends, 0, known);
+  bounds.last = sideOf(pieces, descends, 0, known);
+  bounds.end = sideOf(pieces, descends, descends ? -1 : 1, known);
   const Affine value = Affine::variable(variable);
   const Affine &low = (descends ? bounds.last : bounds.first).value,
                &high = (descends ? bounds.first : bounds.last).value;
   bounds.runs = (bounds.runs & (low <= high)).simplified();
   bounds.isExact = (bounds.runs & (value >= low) & (value <= high)).implies(values);
   return bounds;
+}
+
+std::vector<PlanNode> separated(const PlanNode& loop, const Set& context) {
+  const LoopHeader& header = loop.header;
+  if (!loop.isInnermost() || loop.body.size() < 2 || header.isParallel || header.jam > 1) return {};
+  const Affine value = Affine::variable(header.variable);
+  Set aboveAll, belowAll, any = Set::none();
+  for (const PlanNode& leaf : loop.body) {
+    if ((leaf.domain & context).isEmpty()) continue;
+    const std::vector<Set::Bounds> pieces =
+        leaf.domain.withoutStrides().simplified().boundsOf(header.variable);
+    if (pieces.size() != 1) return {};
+    for (const Affine& bound : pieces.front().lower) aboveAll &= value >= bound;
+    for (const Affine& bound : pieces.front().upper) belowAll &= value <= bound;
+    any |= leaf.domain & context;
+  }
+  const Set &hasBegun = header.descends ? belowAll : aboveAll, steady = aboveAll & belowAll;
+  if (any.implies(steady) || (any & steady).isEmpty()) return {};
+  std::vector<PlanNode> parts(3, loop);
+  parts[0].restrict(~hasBegun);
+  parts[1].restrict(steady);
+  parts[2].restrict(hasBegun - steady);
+  // Handles name the part in the middle.
+  parts[0].header.ids = parts[2].header.ids = {LoopId()};
+  return parts;
 }
 
 }  // namespace weft

@@ -24,6 +24,12 @@ struct LoopBounds {
 };
 
 /// `isKnown` tells the variables that have a value where the loop stands. Gives nothing if it never runs.
-std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown);
+/// With `isTested`, the formulas are simpler, and right only where it runs.
+std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown,
+                                   bool isTested);
+
+/// An innermost loop cut into the iterations before, during and after those in which all of its statements
+/// run, so that most need no condition. Empty if that gains nothing.
+std::vector<PlanNode> separated(const PlanNode& loop, const Set& context);
 
 }  // namespace weft

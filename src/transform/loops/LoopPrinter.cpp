@@ -57,7 +57,7 @@ public:
     for (auto next = node.body.begin(); next != node.body.end();) {
       const auto end =
           std::find_if(next, node.body.end(), [](const PlanNode& child) { return child.isLoop(); });
-      code += next == end ? loop(*next, around)
+      code += next == end ? separatedLoop(*next, around)
                           : printStatements(printing_, {next, end}, around, registers, node, undeclared);
       next = next == end ? next + 1 : end;
     }
@@ -112,9 +112,28 @@ private:
                                                                                                     : nullptr;
   }
 
+  Statements separatedLoop(const PlanNode& node, const Surroundings& around) {
+    const auto isWhole = [&](const PlanNode& leaf) {
+      const NestStatement& statement = printing_.nest.statements[leaf.statement];
+      return statement.form != NestStatement::Form::CopyOut && leaf.substitutions.empty() &&
+             statement.loops == printing_.nest.statements[node.body.front().statement].loops;
+    };
+    // Statements that shared a loop in the source keep the conditions that they had there.
+    const std::vector<PlanNode> parts = node.isInnermost() && !std::ranges::all_of(node.body, isWhole)
+                                            ? separated(node, around.context)
+                                            : std::vector<PlanNode>();
+    if (parts.empty()) return loop(node, around);
+    // The middle is printed first, so that it gets the statements that handles name.
+    Statements code;
+    const Statements middle = loop(parts[1], around);
+    code += loop(parts[0], around);
+    code += middle;
+    return code += loop(parts[2], around);
+  }
+
   Statements loop(const PlanNode& node, const Surroundings& around) {
     const auto isKnown = [&](const std::string& name) { return speller_.knows(name); };
-    const std::optional<LoopBounds> bounds = boundsOf(node, around.context, isKnown);
+    std::optional<LoopBounds> bounds = boundsOf(node, around.context, isKnown, true);
     Statements code;
     if (printing_.printed.insert(node.header.origin->node).second)
       code += commentsAbove(printing_, *node.header.origin->node);
@@ -125,11 +144,15 @@ private:
       return code;
     }
     // The loop's own condition is enough if that says it all.
-    const Set ownTest = between(node, bounds->first.value, bounds->first.value, bounds->last.value);
-    const bool needsTest =
-        !around.context.implies(bounds->runs) &&
-        (node.header.jam > 1 || !(around.context & ownTest).implies(bounds->runs) ||
-         counterType(node, *bounds, around.context, false) != counterType(node, *bounds, bounds->runs, true));
+    bool needsTest = !around.context.implies(bounds->runs);
+    if (needsTest && node.header.jam == 1) {
+      const LoopBounds untested = *boundsOf(node, around.context, isKnown, false);
+      const Set ownTest = between(node, untested.first.value, untested.first.value, untested.last.value);
+      needsTest = !(around.context & ownTest).implies(bounds->runs) ||
+                  counterType(node, untested, around.context, false) !=
+                      counterType(node, *bounds, bounds->runs, true);
+      if (!needsTest) bounds = untested;
+    }
     Surroundings inner = around;
     if (needsTest)
       inner = {bounds->runs, printing_.deeper(around.indentation), around.counters, around.isParallel};
@@ -333,7 +356,7 @@ private:
 
   Snippet marked(const PlanNode& loop, Snippet text) {
     for (const LoopId& id : loop.header.ids)
-      if (markedIds_.insert(id).second) text = mark_(id, std::move(text));
+      if (!id.empty() && markedIds_.insert(id).second) text = mark_(id, std::move(text));
     return text;
   }
 

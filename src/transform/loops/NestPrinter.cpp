@@ -50,7 +50,9 @@ public:
     const Printing unprinted = printing;
     Statements planned = withResults(loops, guard, printing.deeper(outer), mark);
     // One loop needs no braces around it, and so less indentation.
-    const bool isOneLoop = !isGuarded && prelude.empty() && planned.standsAlone();
+    const bool isOneLoop =
+        !isGuarded && prelude.empty() &&
+        (planned.standsAlone() || (planned.size() == 1 && nest_.roots.front()->parent->kind == Kind::Block));
     if (isOneLoop) {
       printing.restart(unprinted);
       planned = withResults(loops, guard, outer, mark);

@@ -142,7 +142,7 @@ public:
 
   Pending plan() {
     Loops anchors = next_.anchors;
-    for (const Pending& pending : pendingIn(outermostOf(anchors)))
+    for (const Pending& pending : pendingIn(next_.anchors))
       for (const AppliedRecipe& recipe : pending->recipes)
         anchors.insert(anchors.end(), recipe.anchors.begin(), recipe.anchors.end());
     const Loops smallest = outermostOf(anchors);

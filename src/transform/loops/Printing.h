@@ -19,6 +19,7 @@ public:
   Statements hidden() const;
   /// Whether `name` occurs in their new and copied text.
   bool uses(const std::string& name) const;
+  std::size_t size() const { return statements_.size(); }
   bool standsAlone() const { return statements_.size() == 1 && standsAlone_; }
 
   /// The statements in braces. `indentation` is that of the line on which the braces open.

@@ -69,8 +69,11 @@ public:
       for (Element& element : elements_) carry(element, true);
       for (Element& element : elements_) carry(element, false);
     }
-    // An element is listed after those in its subscripts, and makes them needless if it is kept.
-    for (auto element = elements_.rbegin(); element != elements_.rend(); ++element) keep(*element);
+    // A stride that lies in memory comes last, since keeping the elements that it leads to may make it
+    // needless.
+    for (const bool takesFixed : {false, true})
+      for (Element& element : elements_)
+        if (element.sample().path.isFixed() == takesFixed) keep(element);
     return std::move(registers_);
   }
 

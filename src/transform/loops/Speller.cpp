@@ -107,7 +107,11 @@ Spelled Speller::arithmetic(const Formula& formula, const Set& context) const {
   }
   switch (formula.operation) {
     case Op::Negate: return {"-" + left.as(Level::Operand), Level::Product, left.isWide};
-    case Op::Add: return joined(left, "+", right, Level::Sum);
+    case Op::Add:
+      if (left.text == "0") return right;
+      if (left.text.starts_with('-') && left.level == Level::Product)
+        return joined(right, "-", {left.text.substr(1), Level::Product, left.isWide}, Level::Sum);
+      return joined(left, "+", right, Level::Sum);
     case Op::Subtract: return joined(left, "-", right, Level::Sum);
     case Op::Multiply: return joined(left, "*", right, Level::Product);
     case Op::Divide: return joined(left, "/", right, Level::Product);

@@ -5,6 +5,7 @@
 #include "analysis/Liveness.h"
 #include "analysis/NestReader.h"
 #include "program/Program.h"
+#include "transform/code/Reindent.h"
 #include "transform/loops/Storage.h"
 
 namespace weft {
@@ -54,8 +55,9 @@ public:
   }
 
   /// `declares` if a declarator is to stay one.
-  Statements print(bool declares) {
+  Statements print(bool declares, const std::string& indentation) {
     const Node& first = *statement.nodes.front();
+    indentation_ = indentation;
     Statements code;
     if (statement.form == StatementForm::CopyOut) {
       code.add(first.symbol->name + " = " + storageOf(*first.symbol) + ";", true);
@@ -120,9 +122,12 @@ private:
 
   void fold(const Decision& decision) {
     const Node& node = *decision.node;
-    const Set reached = context_ & leaf.inPlan(decision.reached), holds = leaf.inPlan(decision.holds);
+    const Set reached = (context_ & leaf.inPlan(decision.reached)) - leaf.inPlan(decision.tied);
+    const Set holds = leaf.inPlan(decision.holds);
     const bool isTrue = reached.implies(holds);
-    if (reached.isEmpty() || (!isTrue && !(reached & holds).isEmpty()) || !isEditable(node)) return;
+    if ((reached.isEmpty() && decision.tied.isEmpty()) || (!isTrue && !(reached & holds).isEmpty()) ||
+        !isEditable(node))
+      return;
     const Node* chosen = isTrue ? decision.whenTrue : decision.whenFalse;
     const bool isCpp = printing_.tree.universe->language == Language::Cpp;
     if (node.kind == Kind::If) {
@@ -130,7 +135,8 @@ private:
     } else if (!decision.whenTrue) {
       rewrites_[&node] = {isTrue ? (isCpp ? "true" : "1") : (isCpp ? "false" : "0")};
     } else if (chosen->type->canonical->unqualified == node.type->canonical->unqualified) {
-      rewrites_[&node] = chosen->kind == Kind::Paren || chosen->descendantCount == 0
+      rewrites_[&node] = chosen->kind == Kind::Paren || chosen->kind == Kind::ArrayAccess ||
+                                 chosen->descendantCount == 0 || node.parent->kind == Kind::Paren
                              ? Rewrite{"", chosen}
                              : Rewrite{"(", chosen, ")"};
     } else if (isInteger(node.type) || node.type->kind == Type::Kind::Floating) {
@@ -212,6 +218,9 @@ private:
         collectEdits(*node, edits);
     }
     const Range range{nodes.front()->range.begin, nodes.back()->range.end};
+    if (nodes.front()->isStatement())
+      planReindent(edits, printing_.tree, range, printing_.program.indentationAt(printing_.tree, range.begin),
+                   indentation_);
     Snippet copy = printing_.program.copyOf(printing_.tree, range, edits);
     if (!moves) return copy;
     printing_.changes += edits;
@@ -220,6 +229,7 @@ private:
 
   Printing& printing_;
   Set context_;
+  std::string indentation_;
   std::map<const Node*, Rewrite> rewrites_;
   /// The names that are left in its text.
   std::map<std::string, std::vector<const Node*>> names_;
@@ -264,12 +274,15 @@ Statements printStatements(Printing& printing, std::span<const PlanNode> leaves,
     for (const Copy& copy : group) declarations.insert(copy.declarations.begin(), copy.declarations.end());
     Statements code;
     for (const auto& [name, declaration] : declarations) code.add(declaration);
-    for (Copy& copy : group) code += copy.print(keepsDeclaration(printing, copy, group, body, undeclared));
     const bool isWholeBody = group.size() == body.body.size() && body.header.origin &&
                              registers.atEnd.empty() && registers.atStart.empty();
+    const bool isNested = !first->condition.empty() || !(declarations.empty() || isWholeBody);
+    for (Copy& copy : group)
+      code += copy.print(keepsDeclaration(printing, copy, group, body, undeclared),
+                         isNested ? printing.deeper(around.indentation) : around.indentation);
     if (!first->condition.empty())
       all.add("if (" + first->condition + ")" + code.body(around.indentation, printing.step));
-    else if (declarations.empty() || isWholeBody)
+    else if (!isNested)
       all += code;
     else
       all.add(code.block(around.indentation, printing.step));
