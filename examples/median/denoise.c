@@ -118,14 +118,15 @@ int main(int argc, char **argv) {
 
   Picture in = split(rgb, width, height), out = split(rgb, width, height);
   for (int k = 3; k <= LARGEST_WINDOW; k += 2) {
-    double start = now(), first = 0, last = start, frame;
+    double start = now(), first = 0, fastest = 0, last = start;
     do {
       filter(&in, &out, k);
-      frame = now() - last;
+      double frame = now() - last;
       last += frame;
-      if (first == 0) first = frame;
+      if (first == 0) first = fastest = frame;
+      if (frame < fastest) fastest = frame;
     } while (last - start < seconds);
-    printf("%dx%d window: %8.2f ms for the first frame, %8.2f ms for the last\n", k, k, 1e3 * first, 1e3 * frame);
+    printf("%dx%d window: %8.2f ms for the first frame, %8.2f ms for the fastest\n", k, k, 1e3 * first, 1e3 * fastest);
     fflush(stdout);
     if (!chosen && (specks(&out) < 1e-4 || k == LARGEST_WINDOW)) {
       chosen = k;

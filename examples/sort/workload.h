@@ -34,14 +34,17 @@ int main(int argc, char **argv) {
   for (long count = 10; count <= most; count *= 10) {
     Item *items = malloc(count * sizeof *items);
     if (!items) abort();
-    double start = now(), last = 0;
-    for (int calls = 0; last >= 0 && (calls < 12 || now() - start < seconds); calls++) last = sort_once(items, count);
+    double start = now(), last = 0, least = 1e9;
+    for (int calls = 0; last >= 0 && (calls < 12 || now() - start < seconds); calls++) {
+ last = sort_once(items, count);
+ if (last < least) least = last;
+}
     free(items);
     if (last < 0) {
       fprintf(stderr, "%ld items came out in the wrong order\n", count);
       return 1;
     }
-    printf("%9ld items sorted, in the end at %6.1f ns each\n", count, 1e9 * last / (double)count);
+    printf("%9ld items sorted, at best in %6.1f ns each\n", count, 1e9 * least / (double)count);
     fflush(stdout);
   }
   return 0;

@@ -15,6 +15,7 @@ import {
 } from "./tuner/Mistakes.js";
 import Plan from "./tuner/Plan.js";
 import { frozenReport, primitives } from "./tuner/Primitives.js";
+import { ignoring, isRepeatedForPrototype } from "./tuner/Prototypes.js";
 
 /**
  * @typedef {object} VersionOptions
@@ -50,43 +51,6 @@ function requireKnobs(knobs) {
   });
 }
 
-/** @type {{$definition: Joinpoint, place: string, byPrototype: boolean}[]} */
-const tunedFunctions = [];
-
-/**
- * A select yields a function's prototypes as well as its definition, and they share one tuner.
- * @param {Joinpoint} $given
- * @param {Joinpoint} $definition
- */
-function isRepeatedForPrototype($given, $definition) {
-  if (!($given instanceof FunctionJp)) return false;
-  const place = JSON.stringify(host.here());
-  const byPrototype = !$given.equals($definition);
-  const isRepeated = tunedFunctions.some(
-    (other) => other.place === place && (byPrototype || other.byPrototype) && other.$definition.equals($definition),
-  );
-  tunedFunctions.push({ $definition, place, byPrototype });
-  return isRepeated;
-}
-
-/**
- * A tuner that takes every call and weaves nothing.
- * @param {Joinpoint} $prototype
- * @param {boolean} isDefined
- * @returns {Autotuner}
- */
-function ignoring($prototype, isDefined) {
-  // Under `weft cc` most files see only the prototype.
-  if (!isDefined && native.warnsAboutEmptySelects && !($prototype instanceof Method && $prototype.isPure))
-    host.warn("this function is not tuned: its definition is in none of the sources", {
-      notes: [{ at: $prototype, message: "it is declared here" }],
-      help: "name the file that defines it too, or take a call of it as the site",
-    });
-  /** @type {Autotuner} */
-  const tuner = new Proxy(Object.create(Autotuner.prototype), { get: () => () => tuner });
-  return tuner;
-}
-
 /** Makes a function, a call or a statement choose among ways to run. docs/tuning.md is the manual. */
 export default class Autotuner {
   /** @type {Plan} */
@@ -99,7 +63,7 @@ export default class Autotuner {
    */
   constructor($site, name) {
     const facts = primitives.siteFacts(requirePoint("the site of an Autotuner", $site));
-    if (!facts || isRepeatedForPrototype($site, facts.site)) return ignoring($site, Boolean(facts));
+    if (!facts || isRepeatedForPrototype($site, facts.site)) return ignoring(this, $site, Boolean(facts));
     if (name !== undefined && tunerNames.has(requireText("the name of a tuner", name)))
       throw new StrategyError(`there is already a tuner named '${name}'`);
     let unique = name ?? facts.name;

@@ -149,9 +149,9 @@ class Freezing extends Weaver {
               values.map((key) => key[index]),
             ),
           ),
-          operand(this.#outcomes[outcome - 1].guard ?? "1").replace(/^1$/, ""),
+          ...(this.#outcomes[outcome - 1].guard?.split(" && ") ?? []),
         ];
-        return { outcome, test: tests.filter(Boolean).join(" && ") || "1" };
+        return { outcome, test: [...new Set(tests)].filter((test) => test && test !== "1").join(" && ") || "1" };
       });
       // What was learned already follows the rules, and may be specialized as well.
       return [
