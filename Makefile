@@ -1,4 +1,4 @@
-# The usual jobs. Each first installs the Debian packages that it lacks. PRESET is release, asan or tsan.
+# The usual jobs. Each first installs the Debian packages that it lacks. PRESET is release, debug, asan or tsan.
 PRESET ?= release
 BUILD := build$(if $(filter-out release,$(PRESET)),/$(PRESET))
 

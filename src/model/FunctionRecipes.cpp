@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include "analysis/Effects.h"
-#include "model/Entry.h"
+
 #include "model/Families.h"
+#include "model/Recipe.h"
 #include "transform/functions/Bind.h"
 #include "transform/functions/Inline.h"
 #include "transform/functions/Outline.h"
@@ -72,20 +73,20 @@ JoinPoint outlineAt(Call& call) {
 }  // namespace
 
 void addFunctionRecipes(Table& table) {
-  table.add("call", {action("inline", "void", "Puts the body of the called function in the call's place.", {},
+  table.add("call", {recipe("inline", "void", "Puts the body of the called function in the call's place.", {},
                             inlineAt)});
   table.add("statement",
-            {action("outline", "FunctionJp",
+            {recipe("outline", "FunctionJp",
                     "Moves the statement, or all from it to `last`, into a new function, which it returns.",
                     {{"name", "string"}, {"last", "Statement", true}}, outlineAt)});
   table.add(
       "function",
       {
-          action("versions", "Scope[]",
+          recipe("versions", "Scope[]",
                  "Adds a simplified copy of the body for each combination of values, as in `{k: [3, 5]}`, "
                  "and a test that picks it. Returns the copies.",
                  {{"...values", "Record<string, number | boolean | (number | boolean)[]>[]"}}, versions),
-          action("bind", "Scope",
+          recipe("bind", "Scope",
                  "Makes parameters or globals constants, as in `{k: 3}`, and simplifies the body. Other "
                  "values keep the code as written.",
                  {{"values", "Record<string, number | boolean>"}}, bind),
