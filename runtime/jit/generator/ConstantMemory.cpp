@@ -68,10 +68,14 @@ public:
       const std::vector<Instruction*> unguarded =
           protect(bytes, {place.readers.begin(), place.readers.end()});
       if (unguarded.empty()) continue;
-      for (LoadInst* reader : place.readers)
-        if (any_of(threatsTo({reader}, place.readers.front()->getPointerOperand(), bytes.size),
-                   [&](Instruction* write) { return is_contained(unguarded, write); }))
-          givenUp_.loads.insert(positions_[reader]);
+      const Value* pointer = place.readers.front()->getPointerOperand();
+      std::vector<LoadInst*> threatened;
+      copy_if(place.readers, std::back_inserter(threatened), [&](LoadInst* reader) {
+        return any_of(threatsTo({reader}, pointer, bytes.size),
+                      [&](Instruction* write) { return is_contained(unguarded, write); });
+      });
+      for (LoadInst* reader : threatened.empty() ? place.readers : threatened)
+        givenUp_.loads.insert(positions_[reader]);
       givenUp_.marked += place.isMarked;
       succeeded = false;
     }
