@@ -47,7 +47,8 @@ def second_run(lab: Lab) -> None:
         trials = []
         for _ in range(2):
             lab.run("./working", "useful", "1e-3", WEFT_CACHE=f"cache{number}", WEFT_REPORT="report.json")
-            trials.append(json.loads((lab.work / "report.json").read_text())["tuners"][0]["scenarios"][0]["trials"])
+            report = json.loads((lab.work / "report.json").read_text())
+            trials.append(report["tuners"][0]["scenarios"][0]["trials"])
         shares.append(trials[1] / trials[0])
     lab.report("a second run's trials over the first's", median(shares), most=0.25)
 
@@ -56,10 +57,11 @@ def settled(lab: Lab) -> None:
     build(lab, "settled")
     for scenarios, threads in (("1", "1"), ("1", "2"), ("8", "1"), ("8", "2")):
         extra = median(figures(lab, "./settled", scenarios, threads)[0] for _ in range(lab.rounds))
-        lab.report(f"settled call over direct, {scenarios} scenario(s), {threads} thread(s)", extra, "ns", most=2)
+        what = f"settled call over direct, {scenarios} scenario(s), {threads} thread(s)"
+        lab.report(what, extra, "ns", most=2)
 
 
 def run(lab: Lab) -> None:
-    parts = {"noise": noise, "exploring": exploring, "drift": drift, "second-run": second_run, "settled": settled}
+    parts = {"noise": noise, "exploring": exploring, "drift": drift, "rerun": second_run, "settled": settled}
     for name in lab.parts(parts):
         parts[name](lab)

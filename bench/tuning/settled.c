@@ -34,7 +34,9 @@ OPAQUE static int tuned(int value, int factor) {
   static weft_site site = WEFT_SITE("scale", describe);
   static WEFT_THREAD weft_slot slot;
   weft_input key = weft_int(factor);
-  weft_call call = weft_enter(&site, &slot, &key, 1, 1);
+  weft_call call;
+  if (weft_try(&slot, &key, 1, 1, &call)) return call.choice->version ? other(value, factor) : direct(value, factor);
+  call = weft_enter_slowly(&site, &slot, &key, 1, 1);
   int result = call.choice->version ? other(value, factor) : direct(value, factor);
   weft_leave(call);
   return result;

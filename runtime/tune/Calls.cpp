@@ -71,7 +71,7 @@ bool fits(const Tuner& tuner, int keys, int count) {
 
 using namespace weft::runtime;
 
-weft_call weft_enter_(weft_site* site, weft_slot* slot, const weft_input* given, int keys, int count) {
+weft_call weft_enter_slowly(weft_site* site, weft_slot* slot, const weft_input* given, int keys, int count) {
   Tuner* known = existingTuner(*site);
   if (known && known->idle()) return {known->asWritten()};
   if (insideRuntime) return {asWrittenAt(*site)};
@@ -108,7 +108,7 @@ const weft_choice* weft_again_(weft_word ticket) {
   int error = errno;
   unseen([&] {
     original = Thread::current().leave(ticket, true);
-    if (original) error = Thread::current().frameOf(ticket)->errorBefore;
+    if (const Frame* frame = Thread::current().frameOf(ticket)) error = frame->errorBefore;
   });
   errno = error;
   return original;

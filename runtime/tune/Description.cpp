@@ -86,6 +86,10 @@ void Description::finish() {
       metric = builtInMetrics()[builtIn];
     if (metric.name == "throughput") metric.kind = Metric::Throughput;
   }
+  for (Goal& goal : states)
+    goal.followsTime = std::ranges::all_of(goal.terms, [&](const Term& term) {
+      return term.field.source != Field::OfKnob && metrics[term.field.index].noisy();
+    });
   for (const Configuration& point : list)
     if (point.knobs.size() != knobs.size()) complain("a point was added before the last knob");
   if (options.check && options.measureApart)

@@ -11,7 +11,7 @@ namespace weft::runtime {
 namespace {
 
 /// A call this long is often preempted, so leaving out the slow samples no longer cancels outside load.
-constexpr double longCall = 3e-3;
+constexpr double longCall = 1.5e-3;
 
 }  // namespace
 

@@ -71,8 +71,10 @@ struct Goal {
   bool maximize = false, geometric = false;
   std::vector<Term> terms;
   std::vector<Constraint> constraints;
+  /// Its rank is made of times and energy alone, so a trial that takes longer is likely a loss.
+  bool followsTime = false;
 
-  /// Whether the rank is simply less time, in which case exploring has a cost in the goal's own terms.
+  /// Whether the rank is simply less time.
   bool seeksSpeed() const;
   Standing assess(std::span<const Estimate> metrics, const Setting& knobs) const;
   /// Differs where verdicts reached under one goal don't hold under the other.

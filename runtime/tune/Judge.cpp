@@ -82,6 +82,12 @@ bool Judge::trails(const Candidate& candidate) const {
          score(candidate) - score(*front_) - handicap(candidate) > std::max(std::log(1.3), 2 * noise_);
 }
 
+bool Judge::misjudged(const Candidate& candidate) const {
+  if (candidate.verdict != Verdict::Beaten || !candidate.usable() || front_->sampleCount() < 2) return false;
+  int limit = candidate.standing.decidingLimit(front_->standing);
+  return limit < 0 ? score(candidate) < score(*front_) - indifference : ahead(candidate, *front_);
+}
+
 bool Judge::hopeless(const Candidate& candidate, bool warm) const {
   if (!goal_.seeksSpeed() || !front_->standing.feasible() || front_->sampleCount() < 2) return false;
   // Calls may differ in their work, so the front runner's slowest recent one is the yardstick.

@@ -24,6 +24,8 @@ public:
   bool leads(const Candidate& other) const;
   /// Whether its one sample is well behind the front runner.
   bool trails(const Candidate& candidate) const;
+  /// Whether it was beaten by a lead that later samples haven't borne out.
+  bool misjudged(const Candidate& candidate) const;
   /// Gives a verdict and its reason, if the samples allow one. `warm`: its code has run before.
   void judge(Candidate& candidate, bool warm) const;
 

@@ -113,9 +113,13 @@ double Usage::bytesSince(const Usage& before) const {
 
 int weft_cpu_cores() {
   weft::runtime::Intrusion intrusion;
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
+  // First asked when the library loads, before the program pins its threads.
+  static const long cores = [] {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : sysconf(_SC_NPROCESSORS_ONLN);
+  }();
+  return std::max(cores, 1L);
 }
 
 weft_integer weft_cpu_cache(int level) {

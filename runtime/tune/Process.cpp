@@ -119,6 +119,7 @@ __attribute__((constructor)) void atLoad() {
   registry();
   worker();
   clockOverhead();
+  weft_cpu_cores();
   pthread_atfork(beforeFork, afterForkInParent, afterForkInChild);
 }
 

@@ -85,8 +85,8 @@ double Race::lossOf(const Candidate& candidate) const {
   if (candidate.sampleCount() == 0) return 0;
   double written = original().sampleCount() > 0 ? original().time() : original().formerTime;
   if (written == 0) return 0;
-  // A constraint may rule out the original, and what meets it may be slower.
-  return candidate.time() - std::max(written, context_.goal.constraints.empty() ? 0 : leader_->time());
+  // Under a goal other than speed alone, the best may rightly be slower than the original.
+  return candidate.time() - std::max(written, leader_->time());
 }
 
 /// Each version gets a trial in each scenario, until such trials have lost more than this scenario is worth.
@@ -108,7 +108,7 @@ void Race::charge(Candidate& candidate, double seconds) {
 bool Race::affordable(const Candidate& candidate) const {
   if (&candidate == leader_ || &candidate == &original() || (seldomCalled_ && samples_ < 48)) return true;
   // Time is no yardstick for another goal, nor while the constraints aren't met.
-  if (!context_.goal.seeksSpeed() || !leader_->standing.feasible()) return true;
+  if (!context_.goal.followsTime || !leader_->standing.feasible()) return true;
   if (candidate.sampleCount() > 0) return context_.budget.affords(lossOf(candidate) + trialOverhead);
   return owedATrial(candidate) || context_.budget.affords(trialOverhead);
 }
@@ -268,6 +268,11 @@ void Race::review() {
   Judge judging = judge();
   Candidate* front = judging.front();
   if (!front) return;
+  for (Candidate* candidate : field_) {
+    if (!judging.misjudged(*candidate)) continue;
+    candidate->verdict = Verdict::Active;
+    if (std::ranges::find(contenders_, candidate) == contenders_.end()) contenders_.push_back(candidate);
+  }
   std::vector<unsigned> warmed(searching_.size());
   for (const Candidate* candidate : field_)
     warmed[candidate->configuration.version] += candidate->code.neverSought();

@@ -44,6 +44,7 @@ public:
   bool settled() const { return settled_ || context_.budget.capped(); }
   /// Whether exploring again could change anything.
   bool hasRivals() const;
+  bool seldomCalled() const { return seldomCalled_; }
   unsigned restarts() const { return restarts_; }
 
   /// Null when it is settled, or waiting for code or for budget.

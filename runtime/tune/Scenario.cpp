@@ -296,7 +296,9 @@ void Scenario::takeTrial(Candidate& candidate, const Outcome& outcome) {
 bool Scenario::takeWatch(Candidate& winner, std::span<const double> call) {
   if (!race_.settled() || &winner != &race_.leader() || !addToBatch(winner, call)) return false;
   if (std::exchange(formerWinner_, nullptr) == &winner) watch_.wasFalseAlarm();
-  if (Watch::needsBaseline(winner)) {
+  // A site that runs once a run never gives the watch a run of samples, so its winner's estimate follows
+  // along.
+  if (Watch::needsBaseline(winner) || (race_.seldomCalled() && calls() <= 4)) {
     winner.addSample(winner.batch);
     race_.sampled(winner);
     if (race_.overtaken()) restart();

@@ -64,6 +64,8 @@ public:
   Plan plan(Lane& lane, Inputs inputs, bool mayExplore);
   /// The choice in force since the last update, made now if it hasn't been.
   Plan held(Inputs inputs, bool mayExplore);
+  /// The update that has just passed leaves its choice as it is.
+  void keepHeld() { heldSince_.epoch = context_.epoch; }
   /// Takes a measurement. `lane` is null for a region apart from the site.
   void finish(Lane* lane, const Plan& plan, const Outcome& outcome);
   void checked(Candidate& candidate, bool same);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tune/Settings.h"
+
 namespace weft::runtime {
 namespace {
 
@@ -73,6 +75,7 @@ std::string moduleHolding(const void* address) {
 
 Store::Store(const Description& description, std::vector<std::string>& notes)
     : description_(description), notes_(notes) {
+  if (settings().mode == Mode::Off) return;
   std::string problem;
   folder_ = CacheFolder::open("knowledge", &problem);
   if (folder_) file_ = fileNameOf(description);

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <algorithm>
+#include <utility>
 
 namespace weft::runtime {
 
@@ -155,11 +156,11 @@ std::optional<weft_call> Thread::enterAgain(Lane& lane, Inputs inputs, std::uint
   auto frame = std::ranges::find(frames_, &lane, &Frame::lane);
   if (frame == frames_.end()) return std::nullopt;
   // After a longjmp the site may be called from no deeper than before, or from deeper for ever after.
-  bool gone = stack >= frame->stack && !lane.patient && !frame->plan.check;
+  bool gone = stack >= frame->stack && !lane.patient;
   if (!gone && !lane.patient && frame->nestedLease >= 4) {
     double now = lane.tuner.readClock();
     if (std::isnan(frame->nestedSince)) frame->nestedSince = now;
-    gone = now - frame->nestedSince > 1 + 100 * frame->expected && !frame->plan.check;
+    gone = now - frame->nestedSince > 1 + 100 * frame->expected;
   }
   if (gone) {
     abandonFrom(frame - frames_.begin());
@@ -231,17 +232,20 @@ Frame* Thread::frameOf(weft_word ticket) {
 }
 
 void Thread::abandonDeeperThan(std::uintptr_t stack) {
-  // A checked call is never given up on a guess, since its caller would get an unchecked result.
   size_t depth = frames_.size();
-  while (depth > 0 && frames_[depth - 1].stack + stackSlack < stack && !frames_[depth - 1].plan.check)
-    --depth;
+  while (depth > 0 && frames_[depth - 1].stack + stackSlack < stack) --depth;
   abandonFrom(depth);
 }
 
 void Thread::abandonFrom(size_t depth) {
   for (; frames_.size() > depth; frames_.pop_back()) {
-    abandoned_ = {frames_.back().ticket, frames_.back().lane};
-    conclude(frames_.back(), {.failure = "its calls don't return"});
+    Frame& frame = frames_.back();
+    abandoned_ = {frame.ticket, frame.lane};
+    bool unchecked = frame.plan.check && !std::exchange(frame.secondRun, false);
+    conclude(frame, {.failure = "its calls don't return"});
+    if (!unchecked) continue;
+    if (parked_.size() == mostParked) parked_.erase(parked_.begin());
+    parked_.push_back(std::move(frame));
   }
 }
 
@@ -251,7 +255,7 @@ void Thread::conclude(Frame& frame, const Outcome& outcome) {
     lane->accounted += lane->calls() - frame.mark;
     lane->setLease(0);
   }
-  if (lane && !frame.plan.measures() && !frame.secondRun) return;
+  if (lane && !frame.plan.measures() && !frame.plan.check) return;
   Tuner& tuner = *frame.tuner;
   std::lock_guard lock(tuner.mutex());
   if (frame.stopped) tuner.tick(frame.stoppedAt);
@@ -285,7 +289,12 @@ const weft_choice* Thread::leave(weft_word ticket, bool mayRepeat) {
   if (!frame) {
     if (ticket == abandoned_.ticket && abandoned_.lane)
       abandoned_.lane->patient = abandoned_.lane->recursive = true;
-    return nullptr;
+    auto parked = std::ranges::find(parked_, ticket, &Frame::ticket);
+    if (parked == parked_.end() || !mayRepeat) return nullptr;
+    const weft_choice* original = parked->lane->original;
+    parked->check.rewind();
+    parked_.erase(parked);
+    return original;
   }
   frame->stop();
   abandonFrom(frame - frames_.data() + 1);

@@ -37,7 +37,7 @@ public:
   void spoilRegion(const Tuner& tuner);
 
 private:
-  static constexpr size_t deepest = 48;
+  static constexpr size_t deepest = 48, mostParked = 12;
 
   /// Counts the calls of keys that have no scenario. A frequent key wears down the others in its place.
   struct Sighting {
@@ -63,6 +63,9 @@ private:
   Random random_{1};
 
   std::vector<Frame> frames_;
+  /// Checked calls that were taken for abandoned. If one ends after all, its caller gets the original's
+  /// result.
+  std::vector<Frame> parked_;
   weft_word nextTicket_ = 0;
   struct {
     weft_word ticket = 0;

@@ -217,9 +217,12 @@ void Tuner::passUpdatePoint() {
   visitsAtUpdate_ = visits_;
   focus_ = {};
   std::erase_if(touched_, [&](Scenario* scenario) {
-    if (scenario->atRest() && !options.measureApart) return false;
-    scenario->revokeLeases();
-    return true;
+    bool rests = scenario->atRest() && !options.measureApart;
+    if (rests)
+      scenario->keepHeld();
+    else
+      scenario->revokeLeases();
+    return !rests;
   });
 }
 

@@ -14,12 +14,13 @@ bool isOdd(const Goal& goal, const Candidate& winner, std::span<const double> sa
     constexpr double slack = 100e-9;
     // The race's estimate left out the slow samples, so the usual call takes a little longer.
     double usual = winner.time() * (1 + std::min(winner.standing.noise / 2, 0.15));
-    return sample[0] > 1.5 * usual + slack || sample[0] < 0.4 * winner.time() - slack;
+    return sample[0] > std::max(1.5 * usual, 1.6 * winner.time()) + slack ||
+           sample[0] < 0.4 * winner.time() - slack;
   }
   std::vector<Estimate> estimates;
   for (double value : sample) estimates.push_back({.mean = value});
   double change = goal.assess(estimates, winner.configuration.knobs).score - winner.standing.score;
-  return change > std::log(1.5) || change < std::log(0.4);
+  return change > std::log(1.6) || change < std::log(0.4);
 }
 
 }  // namespace

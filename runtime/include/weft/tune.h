@@ -277,8 +277,8 @@ typedef struct weft_call {
   weft_word ticket_;
 } weft_call;
 
-WEFT_API weft_call weft_enter_(weft_site* site, weft_slot* slot, const weft_input* inputs, int keys,
-                               int count);
+WEFT_API weft_call weft_enter_slowly(weft_site* site, weft_slot* slot, const weft_input* inputs, int keys,
+                                     int count);
 WEFT_API void weft_leave_(weft_word ticket);
 WEFT_API const weft_choice* weft_again_(weft_word ticket);
 WEFT_API int weft_checked_(weft_word ticket);
@@ -325,13 +325,19 @@ WEFT_INLINE int weft_pass_(weft_lane* lane, const weft_input* inputs, int keys, 
   return 1;
 }
 
+/* The quick part of weft_enter. If it returns 1, `call` is filled in and needs no weft_leave, so the version
+ * can be a tail call. If it returns 0, go on with weft_enter_slowly. */
+WEFT_INLINE int weft_try(weft_slot* slot, const weft_input* inputs, int keys, int count, weft_call* call) {
+  weft_lane* lane = *weft_home_(slot, inputs, keys);
+  return __builtin_expect(lane && weft_pass_(lane, inputs, keys, count, call), 1) != 0;
+}
+
 /* Chooses for one call. `inputs` holds `count` values, of which the first `keys` are the keys. */
 WEFT_INLINE weft_call weft_enter(weft_site* site, weft_slot* slot, const weft_input* inputs, int keys,
                                  int count) {
-  weft_lane* lane = *weft_home_(slot, inputs, keys);
   weft_call call;
-  if (__builtin_expect(lane && weft_pass_(lane, inputs, keys, count, &call), 1)) return call;
-  return weft_enter_(site, slot, inputs, keys, count);
+  if (weft_try(slot, inputs, keys, count, &call)) return call;
+  return weft_enter_slowly(site, slot, inputs, keys, count);
 }
 
 /* Ends the call, on the thread that began it. A call left by longjmp or an exception is simply no sample. */

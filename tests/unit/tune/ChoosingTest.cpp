@@ -250,6 +250,23 @@ TEST(Check, AWrongCandidateIsDroppedAndTheCallerNeverSeesIt) {
   EXPECT_EQ(site.best().version, 2);
 }
 
+TEST(Check, ACheckedCallThatSeemedAbandonedStillGivesTheRightResult) {
+  SimulatedSite site({2 * millisecond, millisecond},
+                     [](weft_tuner* tuner) { weft_set_option(tuner, WEFT_CHECK, 1); });
+  site.call();
+  weft_call outer = site.enter();
+  ASSERT_TRUE(weft_checked(outer));
+  int value = 1;
+  weft_check(outer, &value, sizeof value);
+  value = 7;
+  // From the same depth of the stack, as where the compiler has inlined a recursion.
+  site.enter();
+  ASSERT_TRUE(weft_again(&outer));
+  EXPECT_EQ(outer.choice->version, 0);
+  EXPECT_EQ(value, 1);
+  EXPECT_FALSE(weft_again(&outer));
+}
+
 /// Version 1 is generated, binds input 1 and is ten times faster. A compile takes 30 ms.
 struct Specialized : SimulatedSite {
   explicit Specialized(int keep = 16)

@@ -85,6 +85,17 @@ TEST(Noise, PicksWithinFivePercentOfTheBest) {
   EXPECT_GE(good, 38);
 }
 
+TEST(Noise, ALuckyStartDoesntDecide) {
+  SimulatedSite site({millisecond, 1.3 * millisecond, 1.3 * millisecond});
+  site.cost = [&](const weft_choice& choice) {
+    return choice.version > 0 && site.runs[choice.version] <= 4 ? 0.5 * millisecond
+                                                                : site.seconds[choice.version];
+  };
+  EXPECT_LT(site.settle(), 5000);
+  EXPECT_EQ(site.best().version, 0);
+  EXPECT_EQ(site.scenario().race().restarts(), 0);
+}
+
 TEST(Noise, SteadyNoiseIsNoDrift) {
   SimulatedSite site({2 * millisecond, millisecond, 1.3 * millisecond});
   site.noise = 0.25;
