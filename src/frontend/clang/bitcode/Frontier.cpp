@@ -159,7 +159,7 @@ std::optional<Hazard> Frontier::hazardOf(const GlobalValue& global) const {
   };
   for (const Hazard& hazard : facts.hazards)
     if (hazard.unlessPure.empty() || !llvm::all_of(hazard.unlessPure, isPure)) return hazard;
-  if (globalsUsedBy(global).contains(root_.getParent()->getFunction("weft_enter_")))
+  if (globalsUsedBy(global).contains(root_.getParent()->getFunction("weft_enter_slowly")))
     return Hazard{{facts.location, "it has a tuner of its own"},
                   "specialize the inner site, or give both versions to one tuner"};
   return std::nullopt;
