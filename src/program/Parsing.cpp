@@ -49,6 +49,7 @@ Program::Program(std::vector<CompileCommand> commands, std::shared_ptr<Frontend>
     const std::string path = resolvedPath(command.directory, command.file);
     if (firstReader.emplace(path, index).second) {
       std::string bytes = readFile(std::filesystem::exists(path) ? path : command.file);
+      if (bytes.find("include <weft/") != std::string::npos) requireRuntime();
       addToFiles({command.file, path, command}, std::move(bytes));
     }
     sources.push_back(parts_->byPath.at(path));
@@ -57,7 +58,7 @@ Program::Program(std::vector<CompileCommand> commands, std::shared_ptr<Frontend>
   std::mutex claiming;
   inParallel(commands.size(), [&](size_t index) {
     results[index] =
-        frontend_->parse({commands[index], {}, [&](const std::string& path) {
+        frontend_->parse({requestFor(commands[index]).command, {}, [&](const std::string& path) {
                             if (isRuntimeHeader(path)) return false;
                             const std::lock_guard lock(claiming);
                             size_t& reader = firstReader.emplace(path, index).first->second;
