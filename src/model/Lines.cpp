@@ -27,7 +27,7 @@ std::pair<std::string, std::string> splitPragma(const Call& c, std::size_t count
   return {std::string(withoutSpace(text.substr(0, at))), text.substr(at)};
 }
 
-const Node* targetOf(Call& c) {
+const Node* pragmaTargetOf(Call& c) {
   Place place = placeOf(c.program, c.self);
   if (!place.tree) return nullptr;
   const Node* next = nodeAfter(*place.tree, place.range);
@@ -54,7 +54,7 @@ Points targetNodesOf(Call& c) {
 }
 
 const Node* markedBlockOf(Call& c) {
-  const Node* target = targetOf(c);
+  const Node* target = pragmaTargetOf(c);
   if (target && target->kind == Kind::Block) return target;
   const Place place = placeOf(c.program, c.self);
   throw Error({.message = "a marker must stand just before a block",
@@ -103,7 +103,7 @@ void addLines(Table& table) {
           attribute("content", "string", "The rest.", [](Call& c) { return splitPragma(c, 1).second; })
               .writable([](Call& c) { setPragma(c, splitPragma(c, 1).first + " " + c.text(0)); },
                         "setContent"),
-          attribute("target", "any", "The statement or declaration after it, or undefined.", targetOf)
+          attribute("target", "any", "The statement or declaration after it, or undefined.", pragmaTargetOf)
               .selectable("joinpoint"),
           query("targetNodes", "Joinpoint[]",
                 "All that follows it in its scope, up to any pragma named `endPragma`.",

@@ -1,6 +1,7 @@
 // Statements, scopes, branches, and the parts of loops.
 #include <fmt/core.h>
 
+#include "analysis/Liveness.h"
 #include "model/Edits.h"
 #include "model/Families.h"
 #include "model/Search.h"
@@ -277,7 +278,7 @@ void addSimpleStatements(Table& table) {
                           });
   for (const std::string_view type : {"break", "continue"})
     table.add(type, {attribute("enclosingStmt", "Statement", "The loop or switch that it belongs to.",
-                               [](Call& c) { return targetOfJump(c.node()); })});
+                               [](Call& c) { return targetOf(c.node()); })});
   for (const std::string_view type : {"labelStmt", "gotoStmt"})
     table.add(type, {attribute("name", "string", "The label's name.",
                                [](Call& c) { return currentName(c.program, c.self); })});

@@ -84,6 +84,16 @@ Around lambdaAfter(const std::string& name, const Snippet& code, const LambdaSty
   return around;
 }
 
+Snippet temporaryGuard(const std::string& name, const Snippet& code, const LambdaStyle& style) {
+  return scaffold(fmt::format("(void){0} {{ auto {1} = {0}() -> void {{", introducer(style), name)) + code +
+         scaffold(
+             fmt::format("}}; struct {0}_type {{ decltype({0}) run; bool due; "
+                         "{0}_type(decltype({0}) code) : run(code), due(true) {{}} "
+                         "{0}_type({0}_type&& other) : run(other.run), due(true) {{ other.due = false; }} "
+                         "~{0}_type() noexcept(false) {{ if (due) run(); }} }}; return {0}_type({0}); }}()",
+                         name));
+}
+
 Snippet exitGuard(const std::string& name, const Snippet& code, const std::string& newLine) {
   return scaffold(fmt::format("auto {} = [&]() -> void {{", name)) + code +
          scaffold(fmt::format("}};{1}struct {0}_type {{ decltype({0})* run; ~{0}_type() noexcept(false) "

@@ -51,6 +51,8 @@ Around passedByReference(const std::string& name, const Snippet& code, const Lam
 /// `[&] { guard; return E; }()`: E is neither copied nor moved, and may be void.
 Around lambdaAfter(const std::string& name, const Snippet& code, const LambdaStyle& style,
                    bool hasExceptions);
+/// A void expression that makes a temporary, so that `code` runs when the full expression ends.
+Snippet temporaryGuard(const std::string& name, const Snippet& code, const LambdaStyle& style);
 /// Declares an object whose destructor runs `code`. `newLine` goes between its statements.
 Snippet exitGuard(const std::string& name, const Snippet& code, const std::string& newLine);
 

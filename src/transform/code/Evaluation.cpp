@@ -48,6 +48,8 @@ bool bindsTemporary(const Node& call) {
   const Type* callee = call.symbol ? call.symbol->type : nullptr;
   const auto isReference = [](const Type* type) { return type->kind == Type::Kind::Reference; };
   if (callee && std::ranges::none_of(callee->parameters, isReference)) return false;
+  // A default argument may be one.
+  if (callee && call.children(Role::Argument).size() < callee->parameters.size()) return true;
   return std::ranges::any_of(call.children(Role::Argument), [](const Node* argument) {
     return !argument->is(Flag::LValue) || argument->is(Flag::Read);
   });

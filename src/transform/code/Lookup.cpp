@@ -142,16 +142,6 @@ Range contentsOfFile(const Tree& tree) {
 
 bool isJump(const Node& node) { return node.kind >= Kind::Return && node.kind <= Kind::Goto; }
 
-const Node* targetOfJump(const Node& jump) {
-  for (const Node* inner = &jump; inner->parent; inner = inner->parent) {
-    const Node& outer = *inner->parent;
-    if (inner->role == Role::Body &&
-        (outer.isLoop() || (outer.kind == Kind::Switch && jump.kind == Kind::Break)))
-      return &outer;
-  }
-  return nullptr;
-}
-
 bool isBodyOrBranch(const Node& node) {
   if (!node.isStatement() || (node.role != Role::Body && node.role != Role::Then && node.role != Role::Else))
     return false;

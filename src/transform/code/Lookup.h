@@ -30,8 +30,7 @@ const Node* nodeAfter(const Tree& tree, Range range);
 Range contentsOfFile(const Tree& tree);
 
 bool isJump(const Node& node);
-/// The loop or switch that a `break` or `continue` belongs to.
-const Node* targetOfJump(const Node& jump);
+
 /// Whether it is the body of a function, lambda, loop or handler, or a branch of an `if`.
 bool isBodyOrBranch(const Node& node);
 /// The block, statement, function, record or file in which a declaration is visible.

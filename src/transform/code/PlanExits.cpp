@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/Liveness.h"
 #include "transform/code/CForms.h"
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
@@ -15,7 +16,7 @@ bool leavesScope(const Node& jump, const Node& body) {
              return label.kind == Kind::Label &&
                     (label.symbol == jump.symbol || label.text == jump.symbol->name);
            });
-  const Node* target = targetOfJump(jump);
+  const Node* target = targetOf(jump);
   return !target || !body.contains(*target);
 }
 

@@ -105,17 +105,17 @@ public:
           cforms::blockAfter((isC() ? "__auto_type " : "auto ") + name, name, inLine());
       return isObject() ? cforms::throughAddress(block, universe_.language) : block;
     }
-    if (isObject() || node_.is(Flag::XValue)) return cforms::passedByReference(name, inLambda(), style_);
-    if (!isDependent() && (isScalar(node_.type) || (node_.type->isTrivial && !isConsumedByReference())))
-      return cforms::passedByValue(name, inLambda(), style_);
-    if (isConsumedByReference()) return cforms::passedByReference(name, inLambda(), style_);
-    const bool endsFullExpression = !outer_.parent->isExpression();
-    if (isDependent() ||
-        (!mayRunInCompiler(node_) && fitsInLambda() && (endsFullExpression || !mayMakeTemporaries(node_)))) {
+    if (isObject() || node_.is(Flag::XValue) || isForwarded())
+      return cforms::passedByReference(name, inLambda(), style_);
+    if (isPlainValue()) return cforms::passedByValue(name, inLambda(), style_);
+    if (canEnclose() && !mayRunInCompiler(node_)) {
       const auto& flags = program_.fileOf(node_).command().flags;
       return cforms::lambdaAfter(name, inLambda(), style_, std::ranges::count(flags, "-fno-exceptions") == 0);
     }
-    return cforms::passedByValue(name, inLambda(), style_);
+    if (!isDependent()) return cforms::passedByValue(name, inLambda(), style_);
+    // It may be void, or refer to its temporaries.
+    const Snippet guard = cforms::temporaryGuard(name, inLambda(), style_);
+    return cforms::commaBefore(mayRunInCompiler(node_) ? cforms::atRunTime(guard) : guard);
   }
 
   /// Outside functions a lambda can capture only inside another, so this puts one around the expression. The
@@ -130,12 +130,15 @@ public:
 
   /// Whether the expression can move into a block of its own, at whose end its temporaries die.
   bool canEnclose() const {
-    if (!isC() && !isScalar(node_.type) && !isVoid(node_.type) && !fitsInLambda()) return false;
-    if (!mayMakeTemporaries(node_)) return true;
-    if (isC()) return false;
-    const bool holdsNoAddress =
-        isVoid(node_.type) || (isScalar(node_.type) && node_.type->kind != Type::Kind::Pointer);
-    return !outer_.parent->isExpression() || (holdsNoAddress && !isObject());
+    if (isC()) return !mayMakeTemporaries(node_);
+    if (isForwarded() || (!isScalar(node_.type) && !isVoid(node_.type) && !fitsInLambda())) return false;
+    if (!mayMakeTemporaries(node_) || isVoid(node_.type)) return true;
+    if (isDependent() || node_.is(Flag::LValue) || node_.is(Flag::XValue)) return false;
+    // They would die there anyway, unless a conversion has yet to read the value.
+    const bool endsFullExpression =
+        !outer_.parent->isExpression() && !node_.is(Flag::Templated) &&
+        outer_.converted->canonical->unqualified == node_.type->canonical->unqualified;
+    return endsFullExpression || (isScalar(node_.type) && node_.type->kind != Type::Kind::Pointer);
   }
 
 private:
@@ -148,6 +151,18 @@ private:
         outer_.is(Flag::Read) && !outer_.is(Flag::Written) && !outer_.is(Flag::AddressTaken);
     return node_.is(Flag::LValue) && !isDependent() && !isDiscarded(node_) &&
            !(isOnlyRead && (isC() || node_.kind != Kind::Call));
+  }
+
+  bool isPlainValue() const { return !isDependent() && (isScalar(node_.type) || node_.type->isTrivial); }
+
+  /// Whether the code after it hands its temporary on by reference, so that nothing may enclose it.
+  bool isForwarded() const {
+    if (isPlainValue() || isObject() || node_.is(Flag::XValue) || isDiscarded(node_) ||
+        !isConsumedByReference())
+      return false;
+    // GCC can't expand a pack whose pattern declares a class.
+    return node_.is(Flag::Templated) || mayMakeTemporaries(node_) || mayRunInCompiler(node_) ||
+           !fitsInLambda();
   }
 
   /// Whether its value is a temporary that the parent only refers to, or an operand in a template.
@@ -245,15 +260,16 @@ void planAround(const Insertion& insertion, const Node& expression, Side side) {
   const Kind holder = withParens(*node).parent->kind;
   if (needsItsParent(*node) && holder == Kind::Return && side == Side::After && !mayHaveEffects(*node))
     return planAtExits(insertion, *withParens(*node).parent);
-  const bool isPlainValue = isScalar(node->type) && node->kind != Kind::InitList &&
-                            node->kind != Kind::Construct && node->role != Role::None;
-  if (needsItsParent(*node) && !isPlainValue)
+  const bool isValue = isScalar(node->type) && node->kind != Kind::InitList &&
+                       node->kind != Kind::Construct && node->role != Role::None;
+  if (needsItsParent(*node) && !isValue)
     refuseAt(insertion.program, *node,
              "can't insert code around this initializer, which is no expression by itself",
              "this is the initializer", "insert around one of its operands, or around the declaration");
 
   ExpressionWeaver weaver(insertion, *node);
-  if (side == Side::Before && insertion.code.declares() && mayMakeTemporaries(*node))
+  if (side == Side::Before && insertion.code.declares() &&
+      (mayMakeTemporaries(*node) || !weaver.canEnclose()))
     if (const Node* statement = statementStartedBy(*node)) return besideStatement(*statement);
   if (side == Side::After) weaver.allowCaptures();
   cforms::Around around = side == Side::Before ? weaver.before() : weaver.after();
