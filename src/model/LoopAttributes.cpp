@@ -25,10 +25,17 @@ const Node& loopAmongLoops(Call& c) {
 const Node& loopWithHeader(Call& c) {
   const Node& loop = c.node();
   const Node& body = *loop.child(Role::Body);
-  const bool isStale = loop.kind == Kind::For
-                           ? c.program.isEdited(*loop.tree, {loop.range.begin, body.range.begin - 1})
-                           : c.program.isEdited(*loop.tree, loop.range);
-  return isStale ? c.freshNode() : loop;
+  const Range header = loop.kind == Kind::DoWhile ? Range{body.range.end + 1, loop.range.end}
+                                                  : Range{loop.range.begin, body.range.begin - 1};
+  if (c.program.isEdited(*loop.tree, header)) return c.freshNode();
+  const Node* condition = loop.child(Role::Condition);
+  if (loop.kind == Kind::For || !condition) return loop;
+  // The counter of a `while` is what its body changes of its condition.
+  return freshNodeOf(c.program, c.self, [&](std::string_view text) {
+    return std::ranges::any_of(condition->subtree(), [&](const Node& node) {
+      return node.symbol && hasWord(text, node.symbol->name);
+    });
+  });
 }
 
 const Node* loopAround(const Node& node) {
