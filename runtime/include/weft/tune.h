@@ -32,6 +32,7 @@
 #endif
 #define WEFT_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 #define WEFT_THREAD __thread
+#define WEFT_RARELY_(condition) __builtin_expect(condition, 0)
 
 __extension__ typedef __INT64_TYPE__ weft_integer;
 __extension__ typedef __UINT64_TYPE__ weft_word;
@@ -313,12 +314,15 @@ WEFT_INLINE const weft_choice* weft_match_(const weft_choice* choice, const weft
 /* Fills in `call` if the lane lets this call run with no more ado. */
 WEFT_INLINE int weft_pass_(weft_lane* lane, const weft_input* inputs, int keys, int count, weft_call* call) {
   weft_word calls = __atomic_load_n(&lane->calls_, __ATOMIC_RELAXED);
+  weft_word differs = 0;
   int at;
-  if (__builtin_expect(calls >= __atomic_load_n(&lane->limit_, __ATOMIC_RELAXED), 0)) return 0;
+  if (WEFT_RARELY_(calls >= __atomic_load_n(&lane->limit_, __ATOMIC_RELAXED))) return 0;
+  for (at = 0; at < keys; ++at) differs |= inputs[at].bits ^ lane->key_[at].bits;
+  if (WEFT_RARELY_(differs != 0)) return 0;
   for (at = 0; at < keys; ++at)
-    if (__builtin_expect(!weft_same_(inputs[at], lane->key_ + at), 0)) return 0;
+    if (inputs[at].data && WEFT_RARELY_(!weft_same_(inputs[at], lane->key_ + at))) return 0;
   call->choice = weft_match_(__atomic_load_n(&lane->choice_, __ATOMIC_ACQUIRE), inputs, keys, count);
-  if (__builtin_expect(keys < count && !call->choice, 0)) return 0;
+  if (keys < count && WEFT_RARELY_(!call->choice)) return 0;
   __atomic_store_n(&lane->calls_, calls + 1, __ATOMIC_RELAXED);
   call->lane_ = lane;
   call->ticket_ = 0;
@@ -329,7 +333,7 @@ WEFT_INLINE int weft_pass_(weft_lane* lane, const weft_input* inputs, int keys, 
  * can be a tail call. If it returns 0, go on with weft_enter_slowly. */
 WEFT_INLINE int weft_try(weft_slot* slot, const weft_input* inputs, int keys, int count, weft_call* call) {
   weft_lane* lane = *weft_home_(slot, inputs, keys);
-  return __builtin_expect(lane && weft_pass_(lane, inputs, keys, count, call), 1) != 0;
+  return WEFT_RARELY_(!lane) ? 0 : weft_pass_(lane, inputs, keys, count, call);
 }
 
 /* Chooses for one call. `inputs` holds `count` values, of which the first `keys` are the keys. */
@@ -342,11 +346,11 @@ WEFT_INLINE weft_call weft_enter(weft_site* site, weft_slot* slot, const weft_in
 
 /* Ends the call, on the thread that began it. A call left by longjmp or an exception is simply no sample. */
 WEFT_INLINE void weft_leave(weft_call call) {
-  if (__builtin_expect(call.ticket_ != 0, 0)) weft_leave_(call.ticket_);
+  if (WEFT_RARELY_(call.ticket_ != 0)) weft_leave_(call.ticket_);
 }
 
 /* Whether this call is measured, so that a metric is worth computing. */
-WEFT_INLINE int weft_measured(weft_call call) { return __builtin_expect(call.ticket_ != 0, 0) != 0; }
+WEFT_INLINE int weft_measured(weft_call call) { return WEFT_RARELY_(call.ticket_ != 0) != 0; }
 
 /* Stops the clock, so that computing a metric isn't counted. weft_leave must still follow. */
 WEFT_INLINE void weft_stop(weft_call call) {
