@@ -115,6 +115,9 @@ std::string GeneratorProcess::trouble() const {
 
 WEFT_BARE int GeneratorProcess::watch(void* self) {
   auto& run = *static_cast<GeneratorProcess*>(self);
+  // Batch processes, as the generator will be too, never take the processor from a thread by waking up.
+  const int priority = 0;
+  bareCall(SYS_sched_setscheduler, 0, SCHED_BATCH, word(&priority));
   run.startError_ = replaceDescriptors();
   bareCall(SYS_prctl, PR_SET_NAME, word("weft-watch"));
   for (long done = 0; done < run.requestSize_ && !run.startError_;) {
