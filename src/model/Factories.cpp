@@ -1,6 +1,8 @@
 // The functions behind clava.ClavaJoinPoints: types, and code that is in no file yet.
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "model/Edits.h"
 #include "model/Families.h"
 #include "model/LiteralType.h"
@@ -73,6 +75,7 @@ std::vector<TypeRef> typesFrom(const Call& c, std::size_t index) {
   const Value::List values = c.rest(index);
   const Call spread{c.program, c.self, values, c.member, c.parameters.last(1)};
   std::vector<TypeRef> types;
+  types.reserve(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) types.push_back(spread.type(i));
   return types;
 }
@@ -116,8 +119,7 @@ void addTypeFactories(Table& table) {
               [](Call& c) {
                 TypeRef type = c.type(0);
                 const std::vector<std::string> lengths = c.codes(1);
-                for (auto length = lengths.rbegin(); length != lengths.rend(); ++length)
-                  type = arrayOf(type, *length);
+                for (const std::string& length : std::views::reverse(lengths)) type = arrayOf(type, length);
                 return type;
               })
           .alias("variableArrayType"),

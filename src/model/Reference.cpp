@@ -10,6 +10,7 @@ namespace {
 
 std::string parameterList(const Member& member, bool withTypes) {
   std::vector<std::string> parts;
+  parts.reserve(member.parameters.size());
   for (const Parameter& each : member.parameters)
     parts.push_back(fmt::format("{}{}{}{}", each.name, each.optional ? "?" : "", withTypes ? ": " : "",
                                 withTypes ? each.type : ""));
@@ -44,6 +45,7 @@ std::string sectionOf(const JoinPointType& type) {
   if (!type.defaultAttribute.empty())
     text += fmt::format("; a bare filter compares `{}`", type.defaultAttribute);
   std::vector<std::string> selects;
+  selects.reserve(type.selects.size());
   for (const Select& select : type.selects)
     selects.push_back(select.name == select.type ? fmt::format("`{}`", select.name)
                                                  : fmt::format("`{}` ({})", select.name, select.type));

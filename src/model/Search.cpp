@@ -13,10 +13,10 @@ using View = NodeRef::View;
 
 bool mayUseOperator(std::string_view text) {
   const Code code(std::string(text.substr(std::min(text.find_first_not_of(", "), text.size()))) + ";");
-  const bool declares = code.declares();
+  const bool onlyDeclares = code.declares() && !code.mentions({"="});
   return std::ranges::any_of(code.tokens(), [&](const CodeToken& token) {
     return token.kind == CodeToken::Kind::Punctuation && !token.is({",", ";", "{", "}", "::"}) &&
-           !(declares && !code.mentions({"="}) && token.is({"*", "&", "&&", "<", ">"}));
+           (!onlyDeclares || !token.is({"*", "&", "&&", "<", ">"}));
   });
 }
 

@@ -78,7 +78,7 @@ void setHeaderPart(const Call& c, Role role) {
   std::vector<CodeToken> stops =
       tokensIn(*loop.tree, {loop.range.begin, loop.child(Role::Body)->range.begin});
   std::erase_if(stops, [](const CodeToken& token) {
-    return !(token.text == ";" && token.depth == 1) && !(token.text == ")" && token.depth == 0);
+    return token.depth > 1 || token.text != (token.depth == 1 ? ";" : ")");
   });
   const CodeToken& stop = stops.at(role == Role::Init ? 0 : role == Role::Condition ? 1 : 2);
   c.program.apply(*loop.tree,

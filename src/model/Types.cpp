@@ -225,6 +225,7 @@ void setValueType(Call& call) {
 
 std::string signatureOf(std::string_view name, const Type& function) {
   std::vector<std::string> parameters;
+  parameters.reserve(function.parameters.size() + 1);
   for (const Type* parameter : function.parameters) parameters.push_back(parameter->canonical->spelling);
   if (function.isVariadic) parameters.emplace_back("...");
   return fmt::format("{}({})", name, joinedWith(parameters, ", "));

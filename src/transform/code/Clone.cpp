@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "transform/code/Declarator.h"
@@ -60,17 +61,11 @@ public:
       const bool isInClass = other->parent->kind == Kind::Record;
       const bool isListed = declarationGroupOf(*other) == other->range;
       const bool isReachable = other->tree == &tree_ || !isStatic_ || original.is(Flag::Static);
-      if (isInClass && (isMethod(original) || !isStatic_)) {
-        prototypes_.push_back(other);
-      } else if (isInClass) {
-        // A friend is declared by its class first, so it can't be static.
-        isStatic_ = false;
-        prototypes_.push_back(other);
-      } else if (options.declare && isListed && isReachable && !other->ancestor(Kind::Function)) {
-        prototypes_.push_back(other);
-      } else {
-        uncopied_.push_back(other);
-      }
+      // A friend is declared by its class first, so it can't be static.
+      if (isInClass) isStatic_ = false;
+      const bool isCopied =
+          isInClass || (options.declare && isListed && isReachable && !other->ancestor(Kind::Function));
+      (isCopied ? prototypes_ : uncopied_).push_back(other);
     }
   }
 
@@ -86,7 +81,7 @@ public:
     const auto above = triviaIn(tree_, {extent.begin, original_.range.begin});
     const auto directive = std::ranges::find_if(above, [&](const Trivia& each) {
       return each.kind != Trivia::Kind::Comment &&
-             !(each.kind == Trivia::Kind::Pragma && pragmaText(tree_, each).starts_with("lara"));
+             (each.kind != Trivia::Kind::Pragma || !pragmaText(tree_, each).starts_with("lara"));
     });
     const Range copied{
         directive == above.end() ? original_.range.begin : directive->range.begin,
@@ -149,7 +144,7 @@ private:
       return false;
     return std::ranges::any_of(original_.descendants(), [&](const Node& use) {
       return use.kind == Kind::Name && isSameSymbol(use.symbol, original_.symbol) &&
-             !(use.role == Role::Callee && isRecursion(*use.parent));
+             (use.role != Role::Callee || !isRecursion(*use.parent));
     });
   }
 
@@ -157,8 +152,8 @@ private:
   Snippet inItsNamespace(Snippet text) const {
     if (isMethod(original_)) return text;
     const std::vector<CodeToken> names = tokensIn(tree_, qualifierOf(original_));
-    for (auto name = names.rbegin(); name != names.rend(); ++name)
-      if (name->isWord()) text = fmt::format("namespace {} {{\n", name->text) + text + "\n}";
+    for (const CodeToken& name : std::views::reverse(names))
+      if (name.isWord()) text = fmt::format("namespace {} {{\n", name.text) + text + "\n}";
     return text;
   }
 

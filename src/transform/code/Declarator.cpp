@@ -107,7 +107,7 @@ std::string prototypeOf(Program& program, const Node& function) {
   const std::optional<Range> list = parenthesesOf(function);
   if (list && isOldStyle(function)) return program.textOf(tree, {function.range.begin, list->begin}) + "();";
   std::size_t end = list ? indexOfToken(tokens, list->end) : tokens.size() - 1;
-  while (end < tokens.size() && !(tokens[end].depth == 0 && tokens[end].is({":", ";", "="}))) ++end;
+  while (end < tokens.size() && (tokens[end].depth != 0 || !tokens[end].is({":", ";", "="}))) ++end;
   EditPlan changes;
   for (const Node* parameter : function.children(Role::Parameter))
     if (const Node* value = parameter->child(Role::Init))

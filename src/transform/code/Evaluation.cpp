@@ -1,5 +1,7 @@
 #include "transform/code/Evaluation.h"
 
+#include <ranges>
+
 #include "transform/code/CForms.h"
 #include "transform/code/PlanStatement.h"
 
@@ -175,9 +177,9 @@ Code fitForLambda(const Program& program, const Node& node, const Code& code) {
   const Node* callable = node.enclosingCallable();
   if (!callable || callable->kind != Kind::Function) return code;
   std::string text = code.text();
-  for (auto token = code.tokens().rbegin(); token != code.tokens().rend(); ++token)
-    if (token->is({"__func__", "__FUNCTION__"}))
-      text.replace(token->range.begin, token->range.size(), '"' + std::string(callable->text) + '"');
+  for (const CodeToken& token : std::views::reverse(code.tokens()))
+    if (token.is({"__func__", "__FUNCTION__"}))
+      text.replace(token.range.begin, token.range.size(), '"' + std::string(callable->text) + '"');
   return text;
 }
 

@@ -1,32 +1,33 @@
 #include "transform/code/Layout.h"
 
+#include <ranges>
 #include <utility>
 
 namespace weft {
 namespace {
 
 /// What a pragma says about the statement below it.
-enum class Binding { None, Statement, Region, Section };
+enum class PragmaReach { None, Statement, Region, Section };
 
-Binding bindingOf(std::string_view pragma) {
+PragmaReach reachOfPragma(std::string_view pragma) {
   const std::vector<CodeToken> words = tokensOf(pragma);
   if (words.empty() || words[0].is({"endscop", "STDC", "message", "once", "pack", "pop_macro", "push_macro"}))
-    return Binding::None;
-  if (words.size() < 2) return Binding::Statement;
-  if (words[1].is({"diagnostic", "fp", "pop_options"})) return Binding::None;
-  if (words[0].text != "omp") return Binding::Statement;
+    return PragmaReach::None;
+  if (words.size() < 2) return PragmaReach::Statement;
+  if (words[1].is({"diagnostic", "fp", "pop_options"})) return PragmaReach::None;
+  if (words[0].text != "omp") return PragmaReach::Statement;
   const auto has = [&](std::initializer_list<std::string_view> wanted) {
     return std::ranges::any_of(words,
                                [&](const CodeToken& word) { return word.depth == 0 && word.is(wanted); });
   };
   if (has({"for", "simd", "loop", "taskloop", "distribute", "atomic", "sections", "declare", "tile",
            "unroll"}))
-    return Binding::Statement;
+    return PragmaReach::Statement;
   if (has({"barrier", "flush", "taskwait", "taskyield", "cancel", "cancellation", "threadprivate", "update",
            "enter", "exit", "scan", "depobj", "end"}) ||
       (words[1].text == "ordered" && has({"depend", "doacross"})))
-    return Binding::None;
-  return words[1].text == "section" ? Binding::Section : Binding::Region;
+    return PragmaReach::None;
+  return words[1].text == "section" ? PragmaReach::Section : PragmaReach::Region;
 }
 
 std::string_view textBetween(const Tree& tree, Offset begin, Offset end) {
@@ -58,30 +59,30 @@ Extent leadOf(const Node& node, Offset begin, bool staysInRegions) {
   int depth = 0;
   bool groupBinds = false;
   const std::span<const Trivia> above = triviaBefore(tree, begin);
-  for (auto each = above.rbegin(); each != above.rend(); ++each) {
-    if (each->kind == Trivia::Kind::Comment) {
-      const std::string_view gap = textBetween(tree, each->range.end, extent.range.begin);
-      if (isBlankText(gap) && std::ranges::count(gap, '\n') < 2 && startsLine(tree, each->range.begin))
-        extent.range.begin = each->range.begin;
-    } else if (each->kind == Trivia::Kind::Pragma) {
-      const Binding binding = bindingOf(pragmaText(tree, *each));
-      if (binding == Binding::None && node.parent->kind == Kind::Block) break;
+  for (const Trivia& each : std::views::reverse(above)) {
+    if (each.kind == Trivia::Kind::Comment) {
+      const std::string_view gap = textBetween(tree, each.range.end, extent.range.begin);
+      if (isBlankText(gap) && std::ranges::count(gap, '\n') < 2 && startsLine(tree, each.range.begin))
+        extent.range.begin = each.range.begin;
+    } else if (each.kind == Trivia::Kind::Pragma) {
+      const PragmaReach reach = reachOfPragma(pragmaText(tree, each));
+      if (reach == PragmaReach::None && node.parent->kind == Kind::Block) break;
       const bool governs =
-          binding == Binding::Section || (binding == Binding::Region && node.kind != Kind::Block);
-      if (governs && (staysInRegions || binding == Binding::Section)) return {extent.range, true};
-      if (binding == Binding::None && !node.isStatement()) break;
+          reach == PragmaReach::Section || (reach == PragmaReach::Region && node.kind != Kind::Block);
+      if (governs && (staysInRegions || reach == PragmaReach::Section)) return {extent.range, true};
+      if (reach == PragmaReach::None && !node.isStatement()) break;
       // Code around a shared loop goes outside the team that shares it.
-      staysInRegions = staysInRegions && !(node.isLoop() && pragmaText(tree, *each).starts_with("omp"));
+      staysInRegions = staysInRegions && !(node.isLoop() && pragmaText(tree, each).starts_with("omp"));
       groupBinds = depth > 0;
-      if (depth == 0) extent.range.begin = each->range.begin;
-    } else if (each->kind == Trivia::Kind::Skipped) {
-      groupBinds = groupBinds || tree.textOf(each->range).find("pragma") != std::string_view::npos;
-    } else if (each->kind == Trivia::Kind::EndIf) {
+      if (depth == 0) extent.range.begin = each.range.begin;
+    } else if (each.kind == Trivia::Kind::Skipped) {
+      groupBinds = groupBinds || tree.textOf(each.range).find("pragma") != std::string_view::npos;
+    } else if (each.kind == Trivia::Kind::EndIf) {
       ++depth;
-    } else if (each->kind == Trivia::Kind::If && depth > 0) {
-      if (--depth == 0 && std::exchange(groupBinds, false)) extent.range.begin = each->range.begin;
-    } else if (each->kind == Trivia::Kind::Include ||
-               (depth == 0 && each->kind != Trivia::Kind::OtherDirective)) {
+    } else if (each.kind == Trivia::Kind::If && depth > 0) {
+      if (--depth == 0 && std::exchange(groupBinds, false)) extent.range.begin = each.range.begin;
+    } else if (each.kind == Trivia::Kind::Include ||
+               (depth == 0 && each.kind != Trivia::Kind::OtherDirective)) {
       break;
     }
   }

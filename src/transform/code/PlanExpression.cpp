@@ -22,7 +22,7 @@ bool needsItsParent(const Node& node) {
   if (node.role == Role::None && (node.kind == Kind::Name || node.kind == Kind::Member)) return true;
   if (node.kind == Kind::Construct) return node.tree->textOf(node.range).find_first_of("({") == 0;
   if (node.kind == Kind::Call || isBranch(outer)) return false;
-  if (node.kind == Kind::Literal) return !(outer.role == Role::Right && !isAssignment(*outer.parent));
+  if (node.kind == Kind::Literal) return outer.role != Role::Right || isAssignment(*outer.parent);
   if (node.type && node.type->kind == Type::Kind::Function) return true;
   return outer.is(Flag::LValue) && outer.parent->isExpression() && !isAssignment(node) &&
          (outer.is(Flag::Written) || node.is(Flag::Written) ||
@@ -150,7 +150,7 @@ private:
     const bool isOnlyRead =
         outer_.is(Flag::Read) && !outer_.is(Flag::Written) && !outer_.is(Flag::AddressTaken);
     return node_.is(Flag::LValue) && !isDependent() && !isDiscarded(node_) &&
-           !(isOnlyRead && (isC() || node_.kind != Kind::Call));
+           (!isOnlyRead || (!isC() && node_.kind == Kind::Call));
   }
 
   bool isPlainValue() const { return !isDependent() && (isScalar(node_.type) || node_.type->isTrivial); }

@@ -187,7 +187,9 @@ void planBeside(const Insertion& insertion, const Node& statement, Side side, in
 
   std::pair<bool, bool> opens;
   if (!code.isRemark()) checkOutsideCollapsedHeaders(program, &holder);
-  if (code.isRemark() && !(code.endsInPragma() && isAlone && (side == Side::After || !statement.isLoop()))) {
+  // A pragma such as `omp barrier` counts as a statement.
+  const bool mayBeStatement = code.endsInPragma() && isAlone && (side == Side::After || !statement.isLoop());
+  if (code.isRemark() && !mayBeStatement) {
     // It changes no statement.
   } else if (isAlone) {
     planBraces(program, plan, statement, extent);

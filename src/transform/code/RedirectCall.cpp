@@ -43,7 +43,7 @@ bool isDeclaredAlready(Program& program, const Node& call, const std::string& na
   const bool isCpp = tree.universe->language == Language::Cpp;
   for (const Node* other : nodesNamed(tree, name))
     if (other->isDeclaration() &&
-        !(isCpp && other->kind == Kind::Function && other->type->canonical != type.canonical)) {
+        (!isCpp || other->kind != Kind::Function || other->type->canonical == type.canonical)) {
       const Type* own =
           other->type && other->type->kind == Type::Kind::Pointer ? other->type->element : other->type;
       const bool leadsThere = std::ranges::any_of(

@@ -46,7 +46,7 @@ void checkNoClash(Program& program, const Node& declaration, const std::vector<c
       const bool hides = mention->isDeclaration() && !other->isDeclaration() &&
                          scopeOf(*mention).contains(*other) &&
                          (other > mention || declaration.kind == Kind::Field) &&
-                         !(other->symbol && other->symbol->isLocal && !declaration.symbol->isLocal);
+                         (!other->symbol || !other->symbol->isLocal || declaration.symbol->isLocal);
       if (isHidden || hides) refuse(*other);
     }
   }

@@ -123,11 +123,13 @@ Handle replaceNode(Program& program, const Node& node, const Code& code, bool ke
   if (keepsHandle) text = Snippet::standingFor(node.range, text);
   if (code.text().starts_with('#') && !startsLine(tree, range.begin)) text = "\n" + indentation + text;
   if (node.isStatement() && !code.isRemark() && !code.tokens().back().is({";", "}"})) text += ";";
-  if (code.endsOpen()) text += "\n" + indentation;
+  const bool ownsLines = node.isStatement() && startsLine(tree, range.begin) && endsLine(tree, range.end);
+  if (code.endsOpen() && !ownsLines) text += "\n" + indentation;
   EditPlan plan;
   if (node.isExpression() && needsParentheses(node, code)) text = "(" + text + ")";
-  if (isFreeStatement(node) && standsAlone(node) && !code.isSimpleStatement() &&
-      !(node.parent->kind == Kind::Case && !code.isRemark() && !code.declares()))
+  const bool opensCase = node.parent->kind == Kind::Case && node.parent->parent->kind == Kind::Block &&
+                         !code.isRemark() && !code.declares();
+  if (isFreeStatement(node) && standsAlone(node) && !code.isSimpleStatement() && !opensCase)
     planBraces(program, plan, node, extentOf(node).range);
   program.apply(tree, plan.replace(range, text));
   return handle;

@@ -11,7 +11,7 @@
 namespace weft {
 namespace {
 
-std::string indentationStep(const Program& program, const Node& root) {
+std::string stepWithinNest(const Program& program, const Node& root) {
   const std::string own = program.indentationAt(*root.tree, root.range.begin);
   for (const Node& node : root.descendants()) {
     if (!node.isStatement() || node.kind == Kind::Block) continue;
@@ -71,7 +71,7 @@ Printing::Printing(Program& program, const NestPlan& plan)
       nest(*plan.nest),
       tree(*nest.roots.front()->tree),
       comments(commentsOf(nest)),
-      step(indentationStep(program, *nest.roots.front())) {}
+      step(stepWithinNest(program, *nest.roots.front())) {}
 
 void Printing::restart(const Printing& earlier) {
   given_ = earlier.given_;
