@@ -23,7 +23,7 @@ endfunction()
 weft_install_targets(${PROJECT_SOURCE_DIR}/src)
 weft_install_targets(${PROJECT_SOURCE_DIR}/runtime)
 install(DIRECTORY runtime/include/ DESTINATION include PATTERN ".*" EXCLUDE)
-install(DIRECTORY library DESTINATION share/weft PATTERN ".*" EXCLUDE)
+install(DIRECTORY library src/report/page DESTINATION share/weft PATTERN ".*" EXCLUDE)
 install(DIRECTORY docs/ DESTINATION share/doc/weft)
 
 include(CMakePackageConfigHelpers)

@@ -16,6 +16,7 @@ endif()
 # The build tree is laid out like an installation, so weft finds its parts the same way in both.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/weft)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/library ${PROJECT_BINARY_DIR}/share/weft/library SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/report/page ${PROJECT_BINARY_DIR}/share/weft/page SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -153,6 +153,12 @@ declare class Joinpoint {
   readonly hasType: boolean;
   /** The size of that type in bits, if known. */
   readonly bitWidth: number | undefined;
+  /** Its part of the loaded [profile](profiling.md)'s time, from 0 to 1, with all that it calls. */
+  readonly timeShare: number;
+  /** The values, or a loop's trip counts, that make a tenth or more of those in the profile. */
+  readonly commonValues: number[];
+  /** Their `count`, `min`, `max`, `mean` and `common`, or undefined if none was counted. */
+  readonly valueProfile: any;
 }
 
 /** All the sources. */
@@ -1455,6 +1461,10 @@ interface ModelFunctions {
   readOncePerCall(identifier: string, type: string): void;
   /** Has the program linked with weft's runtime. */
   requireRuntime(): void;
+  /** Holds a variable open while a function, statements or an expression run. */
+  guardStretch(first: Joinpoint, last: Joinpoint, variable: string, opened: string, closed: string, begin: string, end: string): void;
+  /** The statements or declarations between two comments. */
+  codeBetween(begin: Comment, end: Comment): Joinpoint[];
   /** What a site hands the tuner for the values. */
   specializedInputs(fn: Joinpoint, values: string[]): object[];
   /** Marks the values that the generator binds in a function. */

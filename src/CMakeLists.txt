@@ -13,6 +13,9 @@ weft_layer(lara lara weft_base)
 weft_layer(script script weft_model weft_lara PkgConfig::JavaScriptCore)
 weft_layer(report report weft_base nlohmann_json::nlohmann_json pugixml::pugixml)
 weft_layer(driver driver weft_script weft_frontend weft_report weft_llvm)
+# These read what the runtime's tracer writes.
+set_source_files_properties(driver/Recording.cpp driver/TraceCollection.cpp PROPERTIES
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/runtime;${PROJECT_SOURCE_DIR}/runtime/include")
 add_subdirectory(overlay)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)

@@ -205,7 +205,7 @@ function descriptorOf(member) {
   return {
     configurable: true,
     get() {
-      return native.run(index, idOf(this));
+      return member.inLibrary ? invoke(member, this, []) : native.run(index, idOf(this));
     },
     set(value) {
       if (!member.writable) throw new StrategyError(`the attribute '${name}' of ${withArticle(typeOf(this).name)} can't be set`);

@@ -1,6 +1,7 @@
 // A version whose code is generated at run time, for the values that its calls bring.
 import host from "weft:host";
 
+import { specialized } from "./concepts/Specialized.js";
 import { generatorOptions, keptVersions } from "./tuner/Generator.js";
 
 /**
@@ -56,6 +57,7 @@ export default class Specialization {
    */
   constructor($copy, values, { knobs = 0, generator, keep } = {}) {
     this.#copy = $copy;
+    specialized.push($copy);
     this.#options = generatorOptions(generator);
     this.#kept = keptVersions(keep);
     this.#facts = primitives.markSpecialized($copy, values, knobs);

@@ -61,6 +61,9 @@ struct Frame {
   std::vector<double> sample;
   double excuse = 0;
 
+  /// The concept that a profile shows a trial as.
+  int trialScope = 0;
+
   Check check;
   /// The candidate has run, and now the original does.
   bool secondRun = false;

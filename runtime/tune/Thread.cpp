@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "trace/TuningConcepts.h"
+
 namespace weft::runtime {
 
 constinit thread_local bool insideRuntime = false;
@@ -198,6 +200,7 @@ weft_call Thread::decide(Lane& lane, Inputs inputs, std::uintptr_t stack) {
   frame.expected = plan.candidate->time();
   frame.cold = plan.explores() && !plan.candidate->sampledInThisRun;
   lock.unlock();
+  if (plan.explores()) frame.trialScope = trace::beginTrial();
   if (plan.measures()) frame.start();
   if (plan.measures() && frames_.size() > 1) frames_.end()[-2].stolen += frame.startedAt - began;
   return {plan.choice, &lane, frame.ticket};
@@ -250,6 +253,7 @@ void Thread::abandonFrom(size_t depth) {
 }
 
 void Thread::conclude(Frame& frame, const Outcome& outcome) {
+  trace::endTrial(frame.trialScope);
   Lane* lane = frame.lane;
   if (lane && lane->calls() != frame.mark) {
     lane->accounted += lane->calls() - frame.mark;

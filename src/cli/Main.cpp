@@ -5,6 +5,7 @@
 
 #include "base/Diagnostic.h"
 #include "cli/Command.h"
+#include "cli/ProfileCommand.h"
 
 namespace weft {
 namespace {
@@ -17,6 +18,7 @@ std::vector<Command> allCommands() {
       ccCommand(),         //
       queryCommand(),      //
       tuneCommand(),       //
+      profileCommand(),    //
       reportCommand(),     //
       explainCommand(),    //
       referenceCommand(),  //

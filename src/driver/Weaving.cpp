@@ -22,7 +22,8 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> identityOf(const std::str
   return std::pair(status.st_dev, status.st_ino);
 }
 
-/// Finds out before anything is written what writing `path` last of all would find out too late.
+}  // namespace
+
 void requireWritableFile(const std::string& path) {
   std::string existing = realPath(path);
   const bool isFolder = access((existing + "/.").c_str(), F_OK) == 0;
@@ -31,8 +32,6 @@ void requireWritableFile(const std::string& path) {
     throw Error(fmt::format("can't write '{}': {}", path, std::strerror(isFolder ? EISDIR : errno)));
 }
 
-}  // namespace
-
 std::unique_ptr<Program> parseProject(const Project& project) {
   return std::make_unique<Program>(project.wovenCommands(), makeClangFrontend());
 }
@@ -40,7 +39,8 @@ std::unique_ptr<Program> parseProject(const Project& project) {
 Weaving::Weaving(const Project& project, const WeaveSettings& settings) : metricsFile_(settings.metricsFile) {
   const auto start = std::chrono::steady_clock::now();
   program_ = parseProject(project);
-  if (!settings.strategy.path.empty()) strategy_ = script::runStrategy(*program_, settings.strategy);
+  if (!settings.strategy.path.empty() || !settings.strategy.lastModule.empty())
+    strategy_ = script::runStrategy(*program_, settings.strategy);
   program_->finish();
   seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 

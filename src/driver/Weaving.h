@@ -14,6 +14,9 @@ namespace weft {
 /// The project's sources, parsed and unchanged.
 std::unique_ptr<Program> parseProject(const Project& project);
 
+/// Finds out before anything is written what writing `path` last of all would find out too late.
+void requireWritableFile(const std::string& path);
+
 struct WeaveSettings {
   /// With no path, no strategy runs.
   script::StrategyOptions strategy;

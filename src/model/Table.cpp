@@ -1,5 +1,6 @@
 #include "model/Table.h"
 
+#include "model/Concepts.h"
 #include "model/Entry.h"
 #include "model/Families.h"
 
@@ -29,6 +30,7 @@ const Table& theTable() {
     addLoopRecipes(table);
     addLibrarySupport(table);
     addSites(table);
+    addConcepts(table);
     addSpecialization(table);
     return true;
   }();

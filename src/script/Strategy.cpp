@@ -32,16 +32,20 @@ StrategyResult runStrategy(Program& program, const StrategyOptions& options) {
   Engine& engine = host.engine();
   const Js inputs = engine.object();
   for (const auto& [name, value] : options.arguments) inputs.set(name, engine.string(value));
-  const Module* strategy = nullptr;
-  host.guard([&] {
-    host.language().get("setArguments").call({inputs});
-    strategy = &host.loader().load(options.path);
-  });
-  host.guard([&] {
-    host.language()
-        .get("runEntry")
-        .call({engine.string(options.entryAspect), engine.strings(strategy->translation.aspects)});
-  });
+  if (!options.path.empty()) {
+    const Module* strategy = nullptr;
+    host.guard([&] {
+      host.language().get("setArguments").call({inputs});
+      strategy = &host.loader().load(options.path);
+    });
+    host.guard([&] {
+      host.language()
+          .get("runEntry")
+          .call({engine.string(options.entryAspect), engine.strings(strategy->translation.aspects)});
+    });
+  }
+  if (!options.lastModule.empty())
+    host.guard([&] { host.loader().load(host.loader().resolver().libraryFile(options.lastModule)); });
   host.finish();
 
   StrategyResult result;

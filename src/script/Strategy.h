@@ -29,6 +29,8 @@ struct StrategyOptions {
   bool warnAboutEmptySelects = true;
   /// For the library, which reads them as `host.settings`.
   std::map<std::string, std::string> settings;
+  /// A module of the library that is loaded once the entry aspect has run. With one, `path` may be empty.
+  std::string lastModule;
   /// Where `println` writes.
   std::FILE* output = stdout;
 };

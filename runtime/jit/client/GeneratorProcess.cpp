@@ -12,6 +12,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "trace/TuningConcepts.h"
+
 // glibc's other name for clone. Sanitizers intercept the usual one and take it for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
 
@@ -80,6 +82,7 @@ GeneratorProcess::GeneratorProcess(std::string path, std::vector<std::string> en
   watcher_ = __clone(watch, stacks_ + stackBytes, CLONE_VM | CLONE_UNTRACED, this);
   if (watcher_ < 0) startError_ = -errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (watcher_ > 0) trace::followCompile(watcher_);
 }
 
 GeneratorProcess::~GeneratorProcess() {
