@@ -33,11 +33,12 @@ public:
     if (!request.command.directory.empty())
       std::ignore = getUnderlyingFS().setCurrentWorkingDirectory(request.command.directory);
     for (const FileOverlay& overlay : request.overlays) {
-      memory_.addFile(overlay.path, 0, llvm::MemoryBuffer::getMemBufferCopy(overlay.text, overlay.path));
-      if (const auto onDisk = getUnderlyingFS().status(overlay.path))
-        replaced_[onDisk->getUniqueID()] = overlay.path;
-      else
+      if (const auto onDisk = getUnderlyingFS().status(overlay.path)) {
+        replaced_[onDisk->getUniqueID()] = &overlay;
+      } else {
+        load(overlay);
         hasNewFiles_ = true;
+      }
     }
   }
 
@@ -56,12 +57,19 @@ public:
   }
 
 private:
+  /// Clang needs a copy that ends in a zero, so a file on disk gets one only if this source reads it.
+  const std::string& load(const FileOverlay& overlay) {
+    if (!memory_.exists(overlay.path))
+      memory_.addFile(overlay.path, 0, llvm::MemoryBuffer::getMemBufferCopy(overlay.text, overlay.path));
+    return overlay.path;
+  }
+
   /// Empty if the disk has the answer.
   std::string pathInMemory(const llvm::Twine& name) {
     if (replaced_.empty() && !hasNewFiles_) return {};
     if (const auto onDisk = getUnderlyingFS().status(name)) {
       const auto found = replaced_.find(onDisk->getUniqueID());
-      return found == replaced_.end() ? std::string() : found->second;
+      return found == replaced_.end() ? std::string() : load(*found->second);
     }
     if (!hasNewFiles_) return {};
     const std::string path = resolveLinks(*this, name);
@@ -69,7 +77,7 @@ private:
   }
 
   vfs::InMemoryFileSystem memory_;
-  std::map<llvm::sys::fs::UniqueID, std::string> replaced_;
+  std::map<llvm::sys::fs::UniqueID, const FileOverlay*> replaced_;
   bool hasNewFiles_ = false;
 };
 
