@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -80,15 +81,24 @@ std::string uniquePathOf(int descriptor) {
   return path + std::to_string(descriptor);
 }
 
+/// A debugger reads a library's file again whenever it needs more of it.
+bool isBeingDebugged() {
+  return runtime::readWholeFile("/proc/self/status").value_or("").find("TracerPid:\t0") == std::string::npos;
+}
+
 void* openFromMemory(const std::string& library) {
   // Writing past the process's limit would raise SIGXFSZ.
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && library.size() > limit.rlim_cur) return nullptr;
-  const int descriptor = memfd_create("weft-generated", MFD_CLOEXEC);
-  if (descriptor < 0) return nullptr;
+  const int made = memfd_create("weft-generated", MFD_CLOEXEC);
+  if (made < 0) return nullptr;
+  // The path outlives the descriptor, so it takes a number that is unlikely to come to mean another file.
+  int descriptor = fcntl(made, F_DUPFD_CLOEXEC, 60);
+  if (descriptor < 0) descriptor = made;
+  if (descriptor != made) close(made);
   void* handle = nullptr;
   if (write(descriptor, library.data(), library.size()) == std::ssize(library))
     handle = dlopen(uniquePathOf(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);
-  close(descriptor);
+  if (!handle || !isBeingDebugged()) close(descriptor);
   return handle;
 }
 
