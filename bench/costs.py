@@ -7,10 +7,12 @@ KERNELS = BENCH / "kernels"
 
 
 def settled_call(lab: Lab) -> None:
-    lab.run(lab.weft, "build", BENCH / "costs/call.lara", BENCH / "costs/call.c", "-O2", "-pthread", "-o", "call")
-    for threads in ("1", "2"):
-        extra = median(float(lab.run("./call", threads).stdout) for _ in range(lab.rounds))
-        lab.report(f"a settled call over a direct one, {threads} thread(s)", extra, "ns", most=2)
+    strategy, source = BENCH / "costs/call.lara", BENCH / "costs/call.c"
+    for winner, label in (("", "searched"), ("twin", "in another function")):
+        lab.run(lab.weft, "build", strategy, source, "--arg", f"winner={winner}", "-O2", "-pthread", "-o", "call")
+        for threads in ("1", "2"):
+            extra = median(float(lab.run("./call", threads).stdout) for _ in range(lab.rounds))
+            lab.report(f"settled call, {label}, {threads} thread(s)", extra, "ns", most=2)
 
 
 def weaving(lab: Lab) -> None:

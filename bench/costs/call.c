@@ -8,6 +8,7 @@ enum { CALLS = 1000000, ROUNDS = 100, MOST_THREADS = 16 };
 
 unsigned direct(unsigned value, int shift) { return value >> shift; }
 unsigned tuned(unsigned value, int shift) { return value >> shift; }
+__attribute__((noinline)) unsigned twin(unsigned value, int shift) { return value >> shift; }
 unsigned by_division(unsigned value, int shift) { return value / (1u << shift); }
 
 static double now(void) {

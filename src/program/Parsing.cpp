@@ -192,6 +192,14 @@ void Program::parseAgain(SourceFile& file) {
   }
 }
 
+void Program::noteCompiled(const SourceFile& source) {
+  const auto isOfSource = [&](const Parts::Unit& unit) { return unit.source == &source; };
+  // A source that is compiled with several sets of flags has been tried with only one.
+  if (std::ranges::count_if(parts_->units, isOfSource) != 1) return;
+  const auto unit = std::ranges::find_if(parts_->units, isOfSource);
+  unit->editsWhenChecked = editsInUnit(unit - parts_->units.begin());
+}
+
 void Program::finish() {
   // A step may add another.
   for (size_t index = 0; index < parts_->finishSteps.size(); ++index)

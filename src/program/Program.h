@@ -146,6 +146,8 @@ public:
 
   /// Runs `step` when the strategy has ended: for work that must see the final text, such as bitcode.
   void atFinish(std::function<void()> step);
+  /// Says that a step has just compiled this source's unit, so that `finish` need not check it again.
+  void noteCompiled(const SourceFile& source);
   /// Runs those steps and checks that what changed compiles.
   void finish();
 

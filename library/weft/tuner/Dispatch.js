@@ -46,6 +46,14 @@ export function returning({ isVoid, isCpp }, call) {
   return isVoid && !isCpp ? `{ ${call}; return; }` : `return ${call};`;
 }
 
+/**
+ * @param {SiteFacts} facts
+ * @param {Branch[]} branches
+ */
+export function returns(facts, branches) {
+  return branches.map(({ condition, call = "" }) => `if (${condition})\n\t${returning(facts, call)}`);
+}
+
 /** The code before and after a call whose result an observer sees. */
 class Observed {
   /**
@@ -143,7 +151,7 @@ function dispatchFunction(facts, dispatch) {
     lines.block(`if (${branches.length ? `${observer.call}.choice->version != 0 || ` : ""}${measured})`, (body) =>
       observed.end(observed.begin(body, `${chain(branches, original)};`), true),
     );
-  } else lines.add(...branches.map(({ condition, call = "" }) => `if (${condition})\n\t${returning(facts, call)}`));
+  } else lines.add(...returns(facts, branches));
   const { text, closing } = lines.append(constants).open(true);
   primitives.scaffoldInside(facts.site, text, closing);
 }

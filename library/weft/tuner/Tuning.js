@@ -4,12 +4,13 @@ import host from "weft:host";
 import Specialization from "../Specialization.js";
 import { comment, quoted } from "./Code.js";
 import Description from "./Description.js";
+import { returns } from "./Dispatch.js";
 import Inputs from "./Inputs.js";
 import { blaming } from "./Mistakes.js";
 import Points, { inputArray, valuesIn } from "./Points.js";
 import { primitives } from "./Primitives.js";
 import { checkStatements } from "./Regions.js";
-import { argumentsOf, assigning } from "./Settings.js";
+import { argumentsOf, assigning, publishing } from "./Settings.js";
 import Weaver from "./Weaver.js";
 
 /** @typedef {import("./Variants.js").Variant} Variant */
@@ -82,8 +83,9 @@ class Tuning extends Weaver {
   /**
    * @param {import("./Code.js").Lines} lines
    * @param {boolean} leavesByItself
+   * @param {string[]} [settled] Run first where the call isn't measured, so that a candidate is a tail call.
    */
-  #enter(lines, leavesByItself) {
+  #enter(lines, leavesByItself, settled) {
     const { call, inputs, points, facts } = this;
     const [slot, array] = [this.fresh("slot"), this.fresh("inputs")];
     if (!points.areApart) lines.declare(`static weft_site ${points.site} = ${this.#siteValue(facts.isTemplate)};`);
@@ -100,8 +102,16 @@ class Tuning extends Weaver {
           facts.isC89,
         ),
       );
-    const entering = `weft_enter(&${points.site}, &${slot}, ${count ? array : "WEFT_NULL"}, ${inputs.keyCount}, ${count})`;
-    return lines.declare(`${leavesByItself ? "WEFT_SCOPED " : ""}weft_call ${call} =\n\t\t${entering};`);
+    const passed = `&${slot}, ${count ? array : "WEFT_NULL"}, ${inputs.keyCount}, ${count}`;
+    if (!settled) {
+      const scoped = leavesByItself ? "WEFT_SCOPED " : "";
+      return lines.declare(`${scoped}weft_call ${call} =\n\t\tweft_enter(&${points.site}, ${passed});`);
+    }
+    return lines
+      .declare(`weft_call ${call};`)
+      .block(`if (weft_try(${passed}, &${call}))`, (body) => body.add(...settled))
+      .add(`else\n\t${call} = weft_enter_slowly(&${points.site}, ${passed});`)
+      .declare(`WEFT_SCOPED weft_call ${this.fresh("scope")} = ${call};`);
   }
 
   /** @param {boolean} isInstance */
@@ -132,7 +142,10 @@ class Tuning extends Weaver {
     const branches = variants.map((variant, index) =>
       this.#branch(variant, variants[index + 1]?.version !== variant.version),
     );
-    const enter = this.#enter(lines, !observer);
+    const assignments = this.$update ? [] : assigning(space.knobs, valueOf, `!${call}.choice->as_written`, facts.isCpp);
+    const hasTailCalls = facts.kind === "function" && !observer && !this.reenters && branches.length > 0;
+    const settled = [...publishing(space.knobs, valueOf), ...assignments, ...returns(facts, branches)];
+    const enter = this.#enter(lines, !observer, hasTailCalls ? settled : undefined);
 
     const changed = variants
       .filter(({ version }) => plan.candidates[version - 1].transform)
@@ -152,7 +165,6 @@ class Tuning extends Weaver {
     const header = `${comment(`The tuner "${plan.name}".`)}\n#include <weft/site.h>`;
     primitives.scaffoldAbove(facts.site, [header, description, ...shared, ...above].join("\n\n"));
 
-    const assignments = this.$update ? [] : assigning(space.knobs, valueOf, `!${call}.choice->as_written`, facts.isCpp);
     this.finish(variants, valueOf, { enter, assignments, branches, observer, original });
     points.weave(this.inputs);
     return space.knobs;

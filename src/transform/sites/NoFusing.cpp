@@ -88,7 +88,7 @@ void markReached(Program& program, const Handle& handle) {
   const Node& known = program.node(handle);
   // A tuner's dispatch and weft's marks compute nothing, and the candidates are asked about by themselves.
   const auto mayCompute = [](std::string_view text) {
-    return !withoutSpace(text).starts_with("WEFT_") && text.find("weft_enter(") == std::string_view::npos;
+    return !withoutSpace(text).starts_with("WEFT_") && text.find("weft_enter") == std::string_view::npos;
   };
   const Node& code =
       program.isEdited(*known.tree, known.range, mayCompute) ? program.freshNode(handle) : known;

@@ -157,6 +157,8 @@ void embedBitcode(Program& program, const std::vector<MarkedFunction>& functions
     const Tree& tree = program.tree(*source);
     const auto end = static_cast<Offset>(tree.expanded->text.size());
     if (!text.empty()) program.apply(tree, EditPlan().insert({0, end}, Side::After, Snippet::hidden(text)));
+    // Making the bitcode compiled all that the strategy wrote.
+    program.noteCompiled(*source);
   }
 }
 
