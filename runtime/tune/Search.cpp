@@ -128,7 +128,10 @@ std::optional<double> Frontier::cost(const Point& point) const {
 std::optional<Point> Frontier::scan(Point from) const {
   for (int left = std::min<double>(domain_.volume(), longestScan); left > 0; --left) {
     if (open(from)) return from;
-    for (size_t at = from.size(); at-- > 0 && ++from[at] == domain_.dimensions[at].size;) from[at] = 0;
+    for (size_t at = from.size(); at-- > 0;) {
+      from[at] = (from[at] + 1) % domain_.dimensions[at].size;
+      if (from[at] != 0) break;
+    }
   }
   return std::nullopt;
 }

@@ -18,6 +18,7 @@ bool isOdd(const Goal& goal, const Candidate& winner, std::span<const double> sa
            sample[0] < 0.4 * winner.time() - slack;
   }
   std::vector<Estimate> estimates;
+  estimates.reserve(sample.size());
   for (double value : sample) estimates.push_back({.mean = value});
   double change = goal.assess(estimates, winner.configuration.knobs).score - winner.standing.score;
   return change > std::log(1.6) || change < std::log(0.4);
@@ -35,6 +36,7 @@ bool Watch::breaksConstraint(const Goal& goal, const Candidate& winner) const {
   if (goal.constraints.empty() || count < 4) return false;
   for (size_t latest : {size_t{4}, count}) {
     std::vector<Estimate> estimates;
+    estimates.reserve(window_.size());
     for (const auto& samples : window_)
       estimates.push_back(estimateOf(std::span(samples).last(latest), false));
     Standing now = goal.assess(estimates, winner.configuration.knobs);

@@ -20,6 +20,7 @@ std::string printedLine(const std::string& text) {
 
 std::string printedTable(const CandidateTable& table) {
   std::vector<size_t> widths;
+  widths.reserve(table.headings.size());
   for (const std::string& heading : table.headings) widths.push_back(heading.size());
   for (const CandidateTable::Row& row : table.rows)
     for (size_t at = 0; at < widths.size(); ++at) widths[at] = std::max(widths[at], row.cells[at].size());
