@@ -1,7 +1,8 @@
-"""Concept profiling: what marks cost, how true the shares are, a billion events, and the collector example."""
+"""Concept profiling: the cost of marks, the truth of shares, a billion events, and the collector example."""
 import json
 import os
 import re
+from collections.abc import Iterable
 from statistics import median
 
 from lab import BENCH, Failure, Lab
@@ -15,14 +16,24 @@ def build(lab: Lab, name: str) -> str:
     return f"./{name}"
 
 
+def profile(lab: Lab, options: Iterable[str], *command: str) -> str:
+    return lab.run(lab.weft, "profile", *options, "-o", "out", "--", *command).stdout
+
+
+def concepts(lab: Lab, field: str) -> dict[str, float]:
+    stored = json.loads((lab.work / "out/profile.json").read_text())
+    return {one["name"]: one[field] for one in stored["concepts"]}
+
+
 def costs(lab: Lab) -> None:
     program = build(lab, "pairs")
 
     def times(mode: str, *options: str) -> list[list[float]]:
-        runs = [lab.run(lab.weft, "profile", *options, "-o", "out", "--", program, mode) for _ in range(lab.rounds)]
-        return [[float(word) for word in done.stdout.split()] for done in runs]
+        runs = [profile(lab, options, program, mode) for _ in range(lab.rounds)]
+        return [[float(word) for word in output.split()] for output in runs]
 
-    for what, options, most in (("", [], 30), (", sampled", ["--sample"], None), (", off", ["--off", "Step"], 1)):
+    ways = ("", [], 30), (", sampled", ["--sample"], None), (", off", ["--off", "Step"], 1)
+    for what, options, most in ways:
         extra = median(marked - plain for marked, plain in times("pair", *options))
         lab.report(f"a begin and end pair{what}", extra, "ns", most=most)
     slowdown = median(100 * (marked / plain - 1) for marked, plain in times("rate"))
@@ -32,9 +43,8 @@ def costs(lab: Lab) -> None:
 def shares(lab: Lab) -> None:
     program = build(lab, "shares")
     for threads, options in (("1", []), ("2", []), ("1", ["--sample"])):
-        known = json.loads(lab.run(lab.weft, "profile", *options, "-o", "out", "--", program, threads).stdout)
-        profile = json.loads((lab.work / "out/profile.json").read_text())
-        found = {one["name"]: one["share"] for one in profile["concepts"]}
+        known = json.loads(profile(lab, options, program, threads))
+        found = concepts(lab, "share")
         error = 100 * max(abs(found[name] - seconds / sum(known.values())) for name, seconds in known.items())
         what = f"largest error of a share, {threads} thread(s){', sampled' if options else ''}"
         lab.report(what, error, "pt", most=None if options else 2)
@@ -48,17 +58,19 @@ def billion(lab: Lab) -> None:
             "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
     kilobytes = int(lab.run("python3", "-c", peak, *command).stdout)
     out = lab.work / "out"
-    if sum(one["count"] for one in json.loads((out / "profile.json").read_text())["concepts"]) != pairs:
+    if concepts(lab, "count")["Step"] != pairs:
         raise Failure("the count of pairs is wrong")
     lab.report("a billion events: peak memory of any process", kilobytes / 1024, "MB", most=100)
-    lab.report("a billion events: disk", sum(path.stat().st_size for path in out.iterdir()) / 2**20, "MB", most=100)
+    disk = sum(path.stat().st_size for path in out.iterdir())
+    lab.report("a billion events: disk", disk / 2**20, "MB", most=100)
 
-    probe = '<script type="module">document.body.offsetHeight; document.title = `ready ${performance.now()}`;</script>'
-    (out / "probed.html").write_text((out / "index.html").read_text() + probe)
+    probe = "document.body.offsetHeight; document.title = `ready ${performance.now()}`;"
+    probed = out / "probed.html"
+    probed.write_text(f'{(out / "index.html").read_text()}<script type="module">{probe}</script>')
     sandbox = ["--no-sandbox"] if os.getuid() == 0 else []
-    page = lab.run("chromium", "--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
-                   "--disable-component-update", "--disable-sync", f"--user-data-dir={lab.work}/browser", *sandbox,
-                   "--dump-dom", (out / "probed.html").as_uri()).stdout
+    page = lab.run("chromium", "--headless", "--disable-gpu", "--disable-background-networking", *sandbox,
+                   "--no-first-run", "--disable-component-update", f"--user-data-dir={lab.work}/browser",
+                   "--dump-dom", probed.as_uri()).stdout
     ready = re.search(r"<title>ready ([\d.]+)", page)
     if not ready or "Showing 0 to" not in page:
         raise Failure("the page wasn't drawn")
@@ -67,8 +79,9 @@ def billion(lab: Lab) -> None:
 
 def collector(lab: Lab) -> None:
     example = BENCH.parent / "examples/collector"
-    lab.run("cc", example / "documents.c", "-O2", "-lgc", "-o", "plain")
-    lab.run(lab.weft, "build", example / "collect.lara", example / "documents.c", "-O2", "-lgc", "-o", "woven")
+    flags = example / "documents.c", "-O2", "-lgc"
+    lab.run("cc", *flags, "-o", "plain")
+    lab.run(lab.weft, "build", example / "collect.lara", *flags, "-o", "woven")
     for what, program, mode in (("as written", "./plain", "off"), ("after Read, over 1 MB", "./woven", "off"),
                                 ("after Read, threshold tuned", "./woven", "tune")):
         runs = [lab.run(program, WEFT_MODE=mode).stdout.splitlines()[1] for _ in range(lab.rounds)]

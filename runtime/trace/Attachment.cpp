@@ -12,12 +12,18 @@
 
 namespace weft::trace {
 
-constinit thread_local ThreadState tracedThread{};
+constinit std::array<Shortcut, 256> shortcuts{};
 Buffer* buffer = nullptr;
 bool hasLookedForBuffer = false;
 
 namespace {
 
+struct ThreadState {
+  Lane* lane;
+  bool hasAsked;
+};
+
+constinit thread_local ThreadState tracedThread{};
 pthread_key_t endOfThread;
 std::uint64_t programInode = 0;
 Ticks processStart = 0;
@@ -76,13 +82,21 @@ Ticks ageOfThread() {
 }
 
 void adopt(Lane* lane) {
-  tracedThread = {.lane = lane, .isKnown = true, .isRefused = !lane};
+  tracedThread = {.lane = lane, .hasAsked = true};
   pthread_setspecific(endOfThread, lane);
+  Shortcut& shortcut = Shortcut::ofThisThread();
+  if (void* nobody = nullptr; lane && shortcut.thread.compare_exchange_strong(nobody, lane)) {
+    shortcut.lane = lane;
+    shortcut.thread = __builtin_thread_pointer();
+  }
 }
 
+/// Marks in the destructors that run later are not traced: nothing might release another lane.
 void releaseOwnLane(void* = nullptr) {
   if (Lane* lane = tracedThread.lane) {
-    tracedThread.lane = nullptr;
+    tracedThread = {.hasAsked = true};
+    void* own = __builtin_thread_pointer();
+    Shortcut::ofThisThread().thread.compare_exchange_strong(own, nullptr);
     buffer->release(lane - buffer->lanes.data(), buffer->now());
   }
 }
@@ -108,6 +122,7 @@ void afterForkInChild() {
   const runtime::Intrusion intrusion;
   processStart = buffer->now();
   tracedThread = {};
+  for (Shortcut& shortcut : shortcuts) shortcut.thread = nullptr;
   if (!forkedFrames.empty()) adopt(openLane(getpid(), gettid(), 0, forkedFrames, false));
   afterFork();
 }
@@ -147,11 +162,13 @@ Buffer* mapBuffer(const char* path) {
 
 }  // namespace
 
+Lane* laneWithoutShortcut() { return tracedThread.lane; }
+
 Lane* claimLane() {
-  if (!buffer || tracedThread.isRefused) return nullptr;
-  tracedThread.isRefused = true;
+  if (!buffer || tracedThread.hasAsked) return nullptr;
+  tracedThread.hasAsked = true;
   const runtime::Intrusion intrusion;
-  adopt(openLane(getpid(), gettid(), tracedThread.isKnown ? 0 : ageOfThread(), {}, false));
+  adopt(openLane(getpid(), gettid(), ageOfThread(), {}, false));
   return tracedThread.lane;
 }
 

@@ -5,19 +5,35 @@
 /// How a process finds the buffer and its threads their lanes, across `fork` and up to their ends.
 namespace weft::trace {
 
-struct ThreadState {
-  Lane* lane;
-  /// It has had a lane or asked for one, so its past is accounted for.
-  bool isKnown;
-  /// It is getting one, or there was none left.
-  bool isRefused;
-};
-
-[[gnu::visibility("hidden")]] extern constinit thread_local ThreadState tracedThread;
 /// Null unless `weft profile` runs the program.
 [[gnu::visibility("hidden")]] extern Buffer* buffer;
 /// False before the runtime's constructors have run.
 [[gnu::visibility("hidden")]] extern bool hasLookedForBuffer;
+
+/// A way from a thread to its lane that is 2 ns quicker than a shared library's thread-local variable. The
+/// initial-exec model would be as quick, but can make `dlopen` fail.
+struct Shortcut {
+  static Shortcut& ofThisThread();
+
+  std::atomic<void*> thread;
+  Lane* lane;
+};
+
+[[gnu::visibility("hidden")]] extern std::array<Shortcut, 256> shortcuts;
+
+inline Shortcut& Shortcut::ofThisThread() {
+  return shortcuts[reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer()) * 0x9e3779b97f4a7c15 >> 56];
+}
+
+Lane* laneWithoutShortcut();
+
+/// Null if the calling thread has none.
+inline Lane* ownLane() {
+  const Shortcut& shortcut = Shortcut::ofThisThread();
+  if (shortcut.thread.load(std::memory_order_relaxed) == __builtin_thread_pointer()) [[likely]]
+    return shortcut.lane;
+  return laneWithoutShortcut();
+}
 
 /// Gives the calling thread its lane, if it can have one.
 Lane* claimLane();

@@ -31,7 +31,8 @@ inline std::uint64_t nanosecondsOf(clockid_t clock) {
 /// The clock that the ticks come from.
 inline std::uint64_t readSource([[maybe_unused]] Clock clock) {
 #if defined(__x86_64__)
-  if (clock == Clock::Counter) return __builtin_ia32_rdtsc();
+  if (clock == Clock::Counter) [[likely]]
+    return __builtin_ia32_rdtsc();
 #endif
   return nanosecondsOf(CLOCK_MONOTONIC);
 }

@@ -32,7 +32,7 @@ unsigned idsOf(weft_mark& mark) {
 
 /// Null if the thread has none, or this is a signal handler that interrupted an update.
 Lane* laneToWrite() {
-  Lane* lane = tracedThread.lane;
+  Lane* lane = ownLane();
   if (!lane) [[unlikely]]
     lane = claimLane();
   return lane && !lane->isBusy ? lane : nullptr;
@@ -78,7 +78,7 @@ int beginTrial() { return weft_begin(&trialMark); }
 
 void endTrial(int scope) {
   // A trial that a longjmp or an exception left may have been ended by the concept around it.
-  const Lane* lane = scope > 0 ? tracedThread.lane : nullptr;
+  const Lane* lane = scope > 0 ? ownLane() : nullptr;
   if (lane && lane->frames[scope].mark == MarkId(idsOf(trialMark))) weft_end(&scope);
 }
 
@@ -108,7 +108,7 @@ weft_scope weft_begin_(weft_mark* mark) noexcept {
 }
 
 void weft_end_(weft_scope scope) noexcept {
-  Lane* lane = tracedThread.lane;
+  Lane* lane = ownLane();
   if (!lane || lane->isBusy) return;
   const Update update(*lane);
   const unsigned top = scope;
@@ -117,9 +117,7 @@ void weft_end_(weft_scope scope) noexcept {
   if (top < lane->depth) [[unlikely]]
     lane->unwindTo(top, now);
   const MarkId id = lane->frames[top].mark;
-  lane->pop(top, now);
-  if (const Lane::Times& times = lane->times[id]; times.outermost % reviewEvery == 0 && times.outermost > 0)
-    switchOffIfSmall(*lane, id);
+  if (lane->pop(top, now) % reviewEvery == 0) switchOffIfSmall(*lane, id);
 }
 
 void weft_count_value_(weft_mark* mark, weft_bits bits) noexcept {
@@ -134,11 +132,11 @@ void weft_switch_concept(const char* name, int on) noexcept {
   if (buffer && name) buffer->switchConcept(name, on != 0);
 }
 
-int weft_concept_depth() noexcept { return tracedThread.lane ? tracedThread.lane->depth : 0; }
+int weft_concept_depth() noexcept { return ownLane() ? ownLane()->depth : 0; }
 
 void weft_unwind_concepts(int depth) noexcept {
   // The jump may have come from a signal handler that interrupted an update, so the lane may seem busy.
-  if (Lane* lane = tracedThread.lane) {
+  if (Lane* lane = ownLane()) {
     const Update update(*lane);
     lane->unwindTo(depth, buffer->now());
   }

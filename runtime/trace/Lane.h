@@ -81,13 +81,6 @@ struct Lane {
     Ticks mark : 15;
   };
 
-  /// Charges the time up to `now` to the innermost concept. Processors' counters may differ by a little.
-  Ticks advance(Ticks now, MarkId current) {
-    now = std::max(now, last);
-    times[current].self += now - last;
-    return last = now;
-  }
-
   /// For a thread that has run, unmarked, for `age` already.
   void open(Ticks now, Ticks age) {
     age = std::min(age, now);
@@ -99,44 +92,71 @@ struct Lane {
     ++threads;
   }
 
+  // `push` and `pop` read all that they need before they write. Where speculative store bypass is disabled,
+  // as in many sandboxes, a load waits for the address of every store before it.
+
   /// `below` is the depth, which must be less than `deepest`.
-  void push(unsigned below, MarkId mark, MarkId group, Ticks now, bool counts = true) {
+  [[gnu::always_inline]] void push(unsigned below, MarkId mark, MarkId group, Ticks now, bool counts = true) {
     Frame& parent = frames[below];
-    const std::uint16_t link = linkOf(Link::keyOf(parent.mark, parent.lastChild, mark));
+    const MarkId outer = parent.mark;
+    const std::uint64_t key = Link::keyOf(outer, parent.lastChild, mark);
+    unsigned link = homeOf(key);
+    if (links[link].key != key) [[unlikely]]
+      link = findLink(key);
+    // Processors' counters may differ by a little.
+    now = std::max(now, last);
+    const std::uint64_t self = times[outer].self + (now - last), linked = links[link].count + counts;
+    const std::uint64_t count = times[mark].count + counts;
+    const std::uint32_t open = times[mark].open + 1, groupOpen = times[group].groupOpen + 1;
+    last = now;
+    times[outer].self = self;
+    times[mark].count = count;
+    times[mark].open = open;
+    times[group].groupOpen = groupOpen;
+    links[link].count = linked;
     parent.lastChild = mark;
-    links[link].count += counts;
-    times[mark].count += counts;
-    ++times[mark].open;
-    ++times[group].groupOpen;
-    frames[below + 1] = {advance(now, parent.mark), mark, group, 0, link};
+    frames[below + 1] = {now, mark, group, 0, static_cast<std::uint16_t>(link)};
     depth = below + 1;
   }
 
-  /// `top` is the depth, which must not be 0.
-  void pop(unsigned top, Ticks now) {
+  /// `top` is the depth, which must not be 0. Returns the mark's new `outermost`, or 1 if it is still open.
+  [[gnu::always_inline]] std::uint64_t pop(unsigned top, Ticks now) {
     const Frame frame = frames[top];
-    now = advance(now, frame.mark);
+    Times &own = times[frame.mark], &group = times[frame.group];
+    now = std::max(now, last);
+    const Ticks length = now - frame.start, self = own.self + (now - last), total = own.total + length;
+    const Ticks groupTotal = group.groupTotal + length, linked = links[frame.link].total + length;
+    const std::uint64_t outermost = own.outermost + 1;
+    const std::uint32_t open = own.open - 1, groupOpen = group.groupOpen - 1;
+    const bool isKept = (frame.start ^ now) >> shift;
     depth = top - 1;
-    const Ticks length = now - frame.start;
-    if (Times& own = times[frame.mark]; --own.open == 0) {
-      own.total += length;
-      ++own.outermost;
+    last = now;
+    own.self = self;
+    own.open = open;
+    group.groupOpen = groupOpen;
+    if (open == 0) [[likely]] {
+      own.total = total;
+      own.outermost = outermost;
     }
-    if (Times& group = times[frame.group]; --group.groupOpen == 0) {
-      group.groupTotal += length;
-      links[frame.link].total += length;
+    if (groupOpen == 0) [[likely]] {
+      group.groupTotal = groupTotal;
+      links[frame.link].total = linked;
     }
-    if ((frame.start ^ now) >> shift) keep({frame.start, length, frame.mark});
+    if (isKept) [[unlikely]]
+      keep({frame.start, length, frame.mark});
+    return open == 0 ? outermost : 1;
   }
 
-  void unwindTo(unsigned wanted, Ticks now) {
+  [[gnu::noinline]] void unwindTo(unsigned wanted, Ticks now) {
     for (unsigned top = std::min(depth, deepest); top > wanted; --top) pop(top, now);
   }
 
   /// Ends the thread, whose life is a span of mark 0.
   void close(Ticks now) {
     unwindTo(0, now);
-    now = advance(now, 0);
+    now = std::max(now, last);
+    times[0].self += now - last;
+    last = now;
     keep({frames[0].start, now - frames[0].start, 0});
   }
 
@@ -155,8 +175,10 @@ struct Lane {
   std::array<Tally, mostValueMarks> tallies;
 
 private:
-  std::uint16_t linkOf(std::uint64_t key) {
-    unsigned slot = key * 0x9e3779b97f4a7c15 >> 49;
+  static unsigned homeOf(std::uint64_t key) { return key * 0x9e3779b97f4a7c15 >> 49; }
+
+  [[gnu::noinline]] unsigned findLink(std::uint64_t key) {
+    unsigned slot = homeOf(key);
     for (; links[slot].key != key; slot = (slot + 1) % linkSlots) {
       if (links[slot].key != 0) continue;
       if (linkCount >= mostLinks) return linkSlots;

@@ -21,4 +21,5 @@ config.substitutions.append(("%build", build))
 config.substitutions.append(("%root", os.path.dirname(os.path.dirname(here))))
 config.substitutions.insert(0, ("%chromium", (
     "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    " --disable-component-update --disable-sync --user-data-dir=%t/browser" + " --no-sandbox" * (os.getuid() == 0))))
+    " --disable-component-update --disable-sync --user-data-dir=%t/browser"
+    + " --no-sandbox" * (os.getuid() == 0))))

@@ -44,7 +44,6 @@ double sumOf(const Mix& mix) {
 
 double distanceBetween(const Mix& first, const Mix& second) {
   const double firstSum = sumOf(first), secondSum = sumOf(second);
-  if (firstSum == 0 || secondSum == 0) return 0;
   double common = 0;
   for (const auto& [subject, seconds] : first)
     if (const auto other = second.find(subject); other != second.end())
@@ -71,7 +70,7 @@ void joinAlike(std::vector<SliceRun>& runs, size_t shortest) {
       if (best == 0 || cost < least) std::tie(best, least) = std::pair(at, cost);
     }
     if (least.first) return;
-    runs[best - 1].count += runs[best].count;
+    runs[best - 1].count = runs[best].first + runs[best].count - runs[best - 1].first;
     for (const auto& [subject, seconds] : runs[best].mix) runs[best - 1].mix[subject] += seconds;
     runs.erase(runs.begin() + best);
   }
@@ -152,7 +151,8 @@ std::vector<Mix> sliceRun(const Profile& profile) {
 std::vector<Phase> findPhases(const Profile& profile, const std::vector<Mix>& slices) {
   std::vector<SliceRun> runs;
   runs.reserve(slices.size());
-  for (const Mix& slice : slices) runs.push_back({runs.size(), 1, slice});
+  for (size_t at = 0; at < slices.size(); ++at)
+    if (!slices[at].empty()) runs.push_back({at, 1, slices[at]});
   // What alternates too often to be phases is seen from further away, until it blends.
   size_t shortest = slices.size() / 80 + 1;
   do joinAlike(runs, std::exchange(shortest, 2 * shortest));
@@ -162,7 +162,6 @@ std::vector<Phase> findPhases(const Profile& profile, const std::vector<Mix>& sl
   std::vector<Phase> phases;
   for (const SliceRun& run : runs) {
     const double sum = sumOf(run.mix);
-    if (sum == 0) continue;
     Phase phase{run.first * width, (run.first + run.count) * width};
     for (const auto& [subject, seconds] : run.mix)
       if (seconds >= 0.05 * sum) phase.leaders.emplace_back(subject, seconds / sum);

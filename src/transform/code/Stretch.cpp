@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/Liveness.h"
 #include "transform/code/Insert.h"
 #include "transform/code/Layout.h"
 #include "transform/code/Lookup.h"
@@ -52,7 +53,7 @@ public:
       if (node.kind == Kind::Goto)
         return !node.symbol ||
                std::ranges::none_of(nodes_, [&](const Node& label) { return mayReach(node, label); });
-      const Node* target = isJump(node) && node.kind != Kind::Return ? targetOfJump(node) : nullptr;
+      const Node* target = isJump(node) && node.kind != Kind::Return ? targetOf(node) : nullptr;
       return target && !holds(*target);
     });
   }
