@@ -12,6 +12,8 @@ namespace {
 
 /// A call this long is often preempted, so leaving out the slow samples no longer cancels outside load.
 constexpr double longCall = 1.5e-3;
+/// From here on it pays to ask the system whether a call was preempted.
+constexpr double middlingCall = 400e-6;
 
 }  // namespace
 
@@ -53,7 +55,7 @@ void Frame::start() {
     return metric.kind == Metric::CpuTime || metric.kind == Metric::Memory;
   });
   if (const EnergyMeter* meter = tuner->energyMeter()) energy = meter->read();
-  if (counts || (!description.clock && (cold || expected >= longCall))) usage = Usage::now();
+  if (counts || (!description.clock && (cold || expected >= middlingCall))) usage = Usage::now();
   startedAt = tuner->readClock();
 }
 
@@ -65,7 +67,8 @@ void Frame::stop() {
   Usage after = usage ? Usage::now() : Usage();
   if (!description.clock) {
     double taken = usage ? after.timeTakenByOthers(*usage, seconds) : 0;
-    if (seconds - taken < longCall) taken = 0;
+    // A shorter call is simply measured again, since most of its kind run undisturbed.
+    if (seconds - taken < longCall) preempted = std::exchange(taken, 0) > seconds / 4 && !cold;
     if (usage && cold) excuse = after.excuse(*usage, seconds) - taken;
     seconds -= taken + clockOverhead();
   }
@@ -86,7 +89,7 @@ void Frame::stop() {
 
 Outcome Frame::outcome() const {
   if (guardFailed) return {.failure = "its guard failed", .guardFailed = true};
-  if (!timed || outdated) return {};
+  if (!timed || outdated || preempted) return {};
   if (!std::ranges::all_of(sample, [](double value) { return std::isfinite(value); }) || sample[0] < 0)
     return {.failure = "a metric had no value"};
   return {.sample = sample, .excuse = excuse};

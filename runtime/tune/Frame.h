@@ -49,7 +49,7 @@ struct Frame {
   /// What the candidate is thought to take, and whether it has run before.
   double expected = 0;
   bool cold = false;
-  bool timed = false, stopped = false, guardFailed = false;
+  bool timed = false, stopped = false, guardFailed = false, preempted = false;
   /// A site inside has changed its choice, so earlier samples no longer compare.
   bool outdated = false;
   double startedAt = 0, stoppedAt = 0;
