@@ -7,7 +7,8 @@ FORCED = "polynomial:specialized"
 
 
 def waits(lab: Lab) -> None:
-    longest = [float(lab.run("./waits", "compile", WEFT_CACHE="off", WEFT_FORCE=FORCED).stdout) for _ in range(lab.rounds)]
+    runs = (lab.run("./waits", "compile", WEFT_CACHE="off", WEFT_FORCE=FORCED) for _ in range(3 * lab.rounds))
+    longest = [float(done.stdout) for done in runs]
     lab.report("the longest call while 8 versions are compiled", median(longest), "ms", most=1)
 
 
@@ -29,7 +30,8 @@ def exits(lab: Lab) -> None:
 
 
 def run(lab: Lab) -> None:
-    lab.run(lab.weft, "build", BENCH / "generator/waits.lara", BENCH / "generator/waits.c", "-O2", "-o", "waits")
+    source = BENCH / "generator/waits.c"
+    lab.run(lab.weft, "build", source.with_suffix(".lara"), source, "-O2", "-o", "waits")
     parts = {"waits": waits, "cached": cached, "exits": exits}
     for name in lab.parts(parts):
         parts[name](lab)

@@ -38,6 +38,8 @@ struct FastVersion {
   std::vector<BranchInst*> checks;
   std::vector<AccessGroup> groups;
   std::vector<std::pair<unsigned, unsigned>> disjoint;
+  /// Loads of the loop, each with the copy before the loop that takes its place.
+  std::vector<std::pair<LoadInst*, Instruction*>> readOnce;
 };
 
 bool endsTheCall(const BasicBlock* block) {
@@ -61,6 +63,48 @@ public:
         builder_(loop.getLoopPreheader()->getTerminator()),
         plan_{.loop = &loop} {}
 
+  /// A store of bytes may change any pointer, so `rows[y][x] = ...` reads `rows[y]` again each time. This
+  /// plans as if it didn't, and keeps the plan if its test shows as much.
+  FastVersion planWithPointersReadOnce() {
+    const auto isWrite = [](const Instruction& each) { return each.mayWriteToMemory(); };
+    BasicBlock& body = *loop_.getHeader();
+    const auto store = find_if(body, isWrite);
+    if (loop_.getNumBlocks() > 1 || count_if(body, isWrite) != 1 || !isa<StoreInst>(*store)) return plan();
+    std::vector<std::pair<Use*, Value*>> uses;
+    for (Instruction& each : make_range(body.begin(), store)) {
+      if (!isGuaranteedToTransferExecutionToSuccessor(&each)) break;
+      auto* load = dyn_cast<LoadInst>(&each);
+      if (!load || !load->isSimple() || !load->getType()->isPointerTy() ||
+          !loop_.isLoopInvariant(load->getPointerOperand()))
+        continue;
+      plan_.readOnce.emplace_back(load, builder_.Insert(load->clone()));
+      evolution_.forgetValue(load);
+      for (Use& use : load->uses())
+        if (loop_.contains(cast<Instruction>(use.getUser()))) uses.emplace_back(&use, load);
+    }
+    for (const auto& [use, load] : uses)
+      use->set(find_if(plan_.readOnce, [&](auto& pair) { return pair.first == load; })->second);
+    plan();
+    for (const auto& [use, load] : uses) {
+      evolution_.forgetValue(use->getUser());
+      use->set(load);
+    }
+    if (!all_of(plan_.readOnce, [&](const auto& pair) { return areShownApart(*pair.first, *store); }))
+      plan_.test = nullptr;
+    return plan_;
+  }
+
+private:
+  bool areShownApart(Instruction& a, Instruction& b) const {
+    const auto holds = [&](unsigned group, Instruction& access) {
+      return is_contained(plan_.groups[group].accesses, &access);
+    };
+    return any_of(plan_.disjoint, [&](const auto& pair) {
+      return (holds(pair.first, a) && holds(pair.second, b)) ||
+             (holds(pair.first, b) && holds(pair.second, a));
+    });
+  }
+
   FastVersion plan() {
     const bool hasOneExit = loop_.getExitingBlock() != nullptr;
     lastTrip_ = hasOneExit ? predicated_.getBackedgeTakenCount()
@@ -73,7 +117,6 @@ public:
     return plan_;
   }
 
-private:
   bool canExpand(const SCEV* value) { return expander_.isSafeToExpandAt(value, &*builder_.GetInsertPoint()); }
   Value* expand(const SCEV* value) {
     return expander_.expandCodeFor(value, value->getType(), builder_.GetInsertPoint());
@@ -332,11 +375,13 @@ bool versionLoops(Function& function, Passes& passes) {
     if (!loop->isInnermost() || !loop->isLoopSimplifyForm() || !loop->isRotatedForm() ||
         !loop->isSafeToClone() || getBooleanLoopAttribute(loop, slowVersionMark))
       continue;
-    if (FastVersion version = VersionPlanner(*loop, function, passes).plan(); version.test)
+    if (FastVersion version = VersionPlanner(*loop, function, passes).planWithPointersReadOnce();
+        version.test)
       versions.push_back(std::move(version));
   }
   for (const FastVersion& version : versions) {
     declareDisjoint(version, *splitOffSlowVersion(*version.loop, version.test));
+    for (const auto& [load, before] : version.readOnce) load->replaceAllUsesWith(before);
     for (BranchInst* check : version.checks)
       check->setCondition(
           ConstantInt::getBool(function.getContext(), version.loop->contains(check->getSuccessor(0))));

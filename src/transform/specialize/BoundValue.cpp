@@ -23,7 +23,7 @@ WrittenValue splitExtents(const std::string& name) {
   WrittenValue written{name};
   for (size_t end = tokens.size(); end > 0 && tokens[end - 1].text == "]";) {
     size_t open = end - 1;
-    while (open > 0 && !(tokens[open].text == "[" && tokens[open].depth == 0)) --open;
+    while (open > 0 && (tokens[open].text != "[" || tokens[open].depth != 0)) --open;
     if (open == 0) break;
     const Offset begin = tokens[open].range.end;
     written.extents.emplace(written.extents.begin(), withoutSpace(std::string_view(name).substr(
@@ -71,7 +71,7 @@ std::string pointerFollowedBy(const Node& node) {
   const Node* base = follows ? node.child(node.kind == Kind::Unary ? Role::Operand : Role::Base) : nullptr;
   if (!base || !base->type || base->withoutParens().kind == Kind::This) return "";
   if (base->kind == Kind::Call && !base->child(Role::Callee)) base = base->child(Role::Argument);
-  const std::string text = asOperand(std::string(node.tree->textOf(base->range)));
+  std::string text = asOperand(std::string(node.tree->textOf(base->range)));
   if (base->type->kind == Type::Kind::Pointer) return text;
   return base->type->canonical->spelling.find("_ptr<") != std::string::npos ? text + ".get()" : "";
 }
@@ -128,8 +128,8 @@ private:
     checkSteady(part.type.get());
     if (!part.node) return;
     // In reverse, an inner pointer comes before the one that is reached through it.
-    const std::span<const Node> nodes = part.node->subtree();
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    for (size_t index = part.node->subtree().size(); index-- > 0;) {
+      const Node* node = &part.node->subtree()[index];
       if (node->is(Flag::Unevaluated)) continue;
       checkSteady(node->type);
       if (node->kind == Kind::Call && node->symbol && !node->symbol->isMember && !node->symbol->isDefined &&
