@@ -83,7 +83,7 @@ class Tuning extends Weaver {
   /**
    * @param {import("./Code.js").Lines} lines
    * @param {boolean} leavesByItself
-   * @param {string[]} [settled] Run first where the call isn't measured, so that a candidate is a tail call.
+   * @param {string[]} [settled] What runs a candidate. It is written twice, to be a tail call where not measured.
    */
   #enter(lines, leavesByItself, settled) {
     const { call, inputs, points, facts } = this;
@@ -107,11 +107,17 @@ class Tuning extends Weaver {
       const scoped = leavesByItself ? "WEFT_SCOPED " : "";
       return lines.declare(`${scoped}weft_call ${call} =\n\t\tweft_enter(&${points.site}, ${passed});`);
     }
+    const isCandidate = `if (${call}.choice->version != 0)`;
+    const scope = `WEFT_SCOPED weft_call ${this.fresh("scope")} = ${call};`;
     return lines
       .declare(`weft_call ${call};`)
       .block(`if (weft_try(${passed}, &${call}))`, (body) => body.add(...settled))
-      .add(`else\n\t${call} = weft_enter_slowly(&${points.site}, ${passed});`)
-      .declare(`WEFT_SCOPED weft_call ${this.fresh("scope")} = ${call};`);
+      .block("else", (body) =>
+        body
+          .add(`${call} = weft_enter_slowly(&${points.site}, ${passed});`)
+          .block(isCandidate, (inner) => inner.declare(scope).add(...settled)),
+      )
+      .declare(scope);
   }
 
   /** @param {boolean} isInstance */
@@ -165,7 +171,7 @@ class Tuning extends Weaver {
     const header = `${comment(`The tuner "${plan.name}".`)}\n#include <weft/site.h>`;
     primitives.scaffoldAbove(facts.site, [header, description, ...shared, ...above].join("\n\n"));
 
-    this.finish(variants, valueOf, { enter, assignments, branches, observer, original });
+    this.finish(variants, valueOf, { enter, assignments, branches: hasTailCalls ? [] : branches, observer, original });
     points.weave(this.inputs);
     return space.knobs;
   }

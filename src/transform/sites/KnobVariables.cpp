@@ -61,7 +61,7 @@ VariableFacts factsOfVariable(Program& program, const Handle& variable, const Ha
     facts.isLocal = symbol.storage == Symbol::Storage::Automatic || declaration.kind == Kind::Parameter;
     return facts;
   }
-  const Node* function = functionAround(at);
+  const Node* function = ownerFunctionOf(at);
   const bool isHidden = function && std::ranges::any_of(function->descendants(), [&](const Node& node) {
                           return node.isDeclaration() && node.text == symbol.name && isLocalInScope(node, at);
                         });

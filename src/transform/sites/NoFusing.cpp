@@ -108,7 +108,7 @@ void markReached(Program& program, const Handle& handle) {
 
   program.declareOnUse(std::string(unfusedMark), std::string(unfusedMacros));
   for (const Node* part : parts) {
-    const Node* function = functionAround(*part);
+    const Node* function = ownerFunctionOf(*part);
     const bool multiplies = holds(multipliesReals)(part) ||
                             std::ranges::any_of(functionsReachedFrom(program, *part), holds(multipliesReals));
     if (!function || !multiplies) continue;

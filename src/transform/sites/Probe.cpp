@@ -109,7 +109,7 @@ std::string adviceOnUnknownName(const Node& place, const std::string& message) {
   const size_t open = message.find('\''), close = message.find('\'', open + 1);
   if (message.find("undeclared") == std::string::npos || close == std::string::npos) return {};
   const std::string typed = message.substr(open + 1, close - open - 1);
-  const Node* function = functionAround(place);
+  const Node* function = ownerFunctionOf(place);
   std::vector<std::string> known, parameters;
   for (const Node& node : place.tree->nodes) {
     if (node.kind != Kind::Variable && node.kind != Kind::Parameter && node.kind != Kind::Field) continue;

@@ -35,11 +35,12 @@ std::vector<const Node*> functionsReachedFrom(Program& program, const Node& code
     }
   };
   follow(code);
-  for (size_t next = 0; next < reached.size(); ++next) follow(*reached[next]);
+  // Following one may add more.
+  for (size_t next = 0; next < reached.size();) follow(*reached[next++]);
   return reached;
 }
 
-const Node* functionAround(const Node& code) {
+const Node* ownerFunctionOf(const Node& code) {
   return code.kind == Kind::Function ? &code : code.ancestor(Kind::Function);
 }
 

@@ -15,7 +15,7 @@ std::vector<const Node*> definitionsNamedBy(Program& program, const Node& use);
 std::vector<const Node*> functionsReachedFrom(Program& program, const Node& code);
 
 /// The function that `code` is or lies in, lambdas aside; null if there is none.
-const Node* functionAround(const Node& code);
+const Node* ownerFunctionOf(const Node& code);
 
 /// The declaration at file scope that `node` is or lies in.
 const Node& outermostAround(const Node& node);

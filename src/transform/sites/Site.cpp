@@ -137,7 +137,7 @@ bool mayOutliveItsTemporaries(const Node& call) {
 Site examineCall(Program& program, const Node& call) {
   const Tree& tree = *call.tree;
   const Node* callee = call.child(Role::Callee);
-  const Node* caller = functionAround(call);
+  const Node* caller = ownerFunctionOf(call);
   const std::string name(nameOf(call).empty() ? "call" : nameOf(call));
   const std::string what = fmt::format("this call of '{}'", name);
   const char* const instead = "take the function that it calls as the site";
@@ -177,7 +177,7 @@ Site examineCall(Program& program, const Node& call) {
 
 Site examineStatement(Program& program, const Node& statement) {
   const std::string what = "this statement";
-  const Node* function = functionAround(statement);
+  const Node* function = ownerFunctionOf(statement);
   if (statement.kind == Kind::DeclarationStatement)
     refuseSite(program, statement, what, "what it declares must stay in scope after it",
                "take the call in it as the site");
