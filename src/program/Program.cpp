@@ -151,6 +151,7 @@ std::string Program::textOf(const Tree& tree, Range range) {
 Snippet Program::copyOf(const Tree& tree, Range range, const EditPlan& changes) {
   SourceFile& file = fileOf(tree);
   printDeferred(file, range);
+  parts_->checkSameForAllReaders(*this, file, changes);
   try {
     file.revision_->queue().checkCopyable(range);
     return Snippet::copied(
@@ -233,7 +234,24 @@ void Program::declareOnUse(const std::string& identifier, std::string declaratio
   parts_->declarationsOnUse.emplace(identifier, Parts::OnUse{std::move(declaration), {}});
 }
 
+void Program::Parts::checkSameForAllReaders(const Program& program, const SourceFile& file,
+                                            const EditPlan& plan) {
+  if (!file.isHeader()) return;
+  std::vector<const CompileCommand*> readers;
+  for (const Unit& unit : units)
+    if (std::ranges::count(unit.headers, file.path()) > 0) readers.push_back(&unit.command);
+  const Revision& revision = *file.revision_;
+  if (const Expansion* disputed =
+          headerReadings.findDisputed(program.frontend(), file, revision, readers, plan))
+    throw Refusal(
+        "can't change code with this macro: it means something else in another source that includes the "
+        "header",
+        {{program.locationOf(*revision.tree(), disputed->expanded), "the macro is used here"}},
+        "'weft cc' weaves each source, with its headers, by itself");
+}
+
 void Program::queue(SourceFile& file, const EditPlan& plan, CauseId cause) {
+  parts_->checkSameForAllReaders(*this, file, plan);
   EditPlan declared;
   std::vector<Parts::OnUse*> needed;
   for (auto& [identifier, onUse] : parts_->declarationsOnUse) {
@@ -274,6 +292,7 @@ void Program::applyAll(const std::vector<std::pair<const Tree*, EditPlan>>& plan
 }
 
 void Program::check(const Tree& tree, const EditPlan& plan) const {
+  parts_->checkSameForAllReaders(*this, fileOf(tree), plan);
   try {
     fileOf(tree).revision_->queue().check(plan);
   } catch (const EditRejected& rejected) {

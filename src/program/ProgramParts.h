@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "program/HeaderReadings.h"
 #include "program/Program.h"
 #include "program/Revision.h"
 
@@ -47,6 +48,10 @@ struct Program::Parts {
     std::map<std::string, OnUse> declarationsOnUse;
   };
 
+  /// Refuses a plan for a header that would force one source's reading of a macro on the others.
+  void checkSameForAllReaders(const Program& program, const SourceFile& file, const EditPlan& plan);
+
+  HeaderReadings headerReadings;
   std::vector<Snapshot> snapshots;
   std::vector<std::unique_ptr<SourceFile>> owned;
   std::unordered_map<std::string, SourceFile*> byPath;

@@ -72,8 +72,8 @@ BoundValues resolve(Program& program, const Node& function, const Bindings& bind
       continue;
     }
     std::string literal = fmt::format("{:#}{}", value, isFloat ? "f" : type.size > sizeof(double) ? "L" : "");
-    if (std::signbit(value)) literal = "(" + literal + ")";
-    bound.tests.push_back(name + " == " + literal);
+    if (std::signbit(value)) literal = fmt::format("({})", literal);
+    bound.tests.push_back(fmt::format("{} == {}", name, literal));
     if (value == 0)
       bound.tests.push_back(fmt::format("{}__builtin_signbit({})", std::signbit(value) ? "" : "!", name));
     bound.constants.real[variable.symbol] = literal;

@@ -74,7 +74,8 @@ public:
     addWords(written, region_.first.tree->textOf(region_.range));
     // Backwards, since the type of a variable-length array names variables declared before it.
     const auto nodes = region_.host.descendants();
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    for (size_t index = nodes.size(); index-- > 0;) {
+      const Node* node = &nodes[index];
       if (!node->isDeclaration() || !node->symbol || !node->enclosingCallable()->contains(region_.function))
         continue;
       if (region_.contains(*node)) {

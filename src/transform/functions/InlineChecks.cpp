@@ -93,9 +93,10 @@ void checkNamesMeanTheSame(const Node& call, const Node& callee) {
       callee.symbol->owner ? callee.symbol->owner->qualifiedName : std::string_view();
   bool sharesScope = calleeScope.empty();
   for (const Symbol* scope = caller->symbol->owner; scope; scope = scope->owner) {
-    if ((sharesScope = sharesScope || scope->qualifiedName == calleeScope) &&
-        scope->qualifiedName == calleeScope)
+    if (scope->qualifiedName == calleeScope) {
+      sharesScope = true;
       break;
+    }
     for (const Symbol& symbol : call.tree->universe->symbols)
       if (symbol.owner == scope && words.contains(symbol.name))
         throw Obstacle(fmt::format("a name that it uses, '{}', means '{}' at the call", symbol.name,
