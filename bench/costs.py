@@ -8,8 +8,9 @@ KERNELS = BENCH / "kernels"
 
 def settled_call(lab: Lab) -> None:
     strategy, source = BENCH / "costs/call.lara", BENCH / "costs/call.c"
+    flags = ["-O2", "-pthread", "-o", "call"]
     for winner, label in (("", "searched"), ("twin", "in another function")):
-        lab.run(lab.weft, "build", strategy, source, "--arg", f"winner={winner}", "-O2", "-pthread", "-o", "call")
+        lab.run(lab.weft, "build", strategy, source, "--arg", f"winner={winner}", *flags)
         for threads in ("1", "2"):
             extra = median(float(lab.run("./call", threads).stdout) for _ in range(lab.rounds))
             lab.report(f"settled call, {label}, {threads} thread(s)", extra, "ns", most=2)
@@ -31,7 +32,8 @@ def memory(lab: Lab) -> None:
     sources = [KERNELS / "median.c", BENCH / "costs/peak.c"]
     lab.run(lab.weft, "build", KERNELS / "median.lara", *sources, "-O2", "-o", "woven")
     lab.run("cc", *sources, "-O2", "-o", "plain")
-    woven, plain = (int(lab.run(program, CASE_SECONDS="1.5").stdout.split()[-1]) for program in ("./woven", "./plain"))
+    runs = (lab.run(program, CASE_SECONDS="1.5") for program in ("./woven", "./plain"))
+    woven, plain = (int(done.stdout.split()[-1]) for done in runs)
     lab.report("growth of median's peak resident memory", (woven - plain) / 1024, "MB", most=5)
 
 

@@ -58,5 +58,7 @@ class Lab:
                most: float | None = None) -> None:
         is_missed = (least is not None and value < least) or (most is not None and value > most)
         self.misses += is_missed
-        target = f"at least {least:g}" if least is not None else f"at most {most:g}" if most is not None else ""
-        print(f"  {what:<52} {value:9.2f} {unit:<3} {target}{'  MISSED' if is_missed else ''}".rstrip(), flush=True)
+        bounds = (("at least", least), ("at most", most))
+        target = " ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
+        verdict = "  MISSED" if is_missed else ""
+        print(f"  {what:<52} {value:9.2f} {unit:<3} {target}{verdict}".rstrip(), flush=True)

@@ -10,7 +10,7 @@ from lab import BENCH, Failure, Lab
 KERNELS = BENCH / "kernels"
 NATIVE = ["-O3", "-march=native"]
 PLAIN_BUILDS = [["gcc", "-O2"], ["gcc", *NATIVE], ["clang-19", *NATIVE]]
-TARGETS = {
+TARGETS: dict[str, dict[str, float]] = {
     "median": {"3x3": 100, "5x5": 100, "7x7": 40},
     "fir": {"8-taps": 5, "8-other": 5, "32-taps": 5},
     "sobel": {"sobel": 12},
