@@ -141,12 +141,12 @@ void weft_record_(weft_word ticket, int metric, double value) {
 
 void weft_guard_failed_(weft_lane* lane, weft_word ticket) {
   Thread* thread = Thread::existing();
-  if (lane) static_cast<Lane*>(lane)->guardFailures.fetch_add(1, std::memory_order_relaxed);
+  if (lane) static_cast<weft::runtime::Lane*>(lane)->guardFailures.fetch_add(1, std::memory_order_relaxed);
   if (!thread || insideRuntime) return;
   if (Frame* frame = ticket ? thread->frameOf(ticket) : nullptr)
     frame->guardFailed = true;
   else if (lane)
-    thread->spoilRegion(static_cast<Lane*>(lane)->tuner);
+    thread->spoilRegion(static_cast<weft::runtime::Lane*>(lane)->tuner);
 }
 
 void weft_guard_failed_at(weft_site* site) {
