@@ -49,8 +49,8 @@ std::optional<Window> windowOf(Loop& loop, ScalarEvolution& evolution) {
              strict = ICmpInst::isStrictPredicate(relation);
   const std::int64_t step = rises ? added->getSExtValue() : -added->getSExtValue();
   // Any other counter might jump over its bound and wrap around.
-  if (step <= 0 || !((strict && step == 1) || (ICmpInst::isSigned(relation) && next->hasNoSignedWrap())))
-    return std::nullopt;
+  const bool meetsBound = (strict && step == 1) || (ICmpInst::isSigned(relation) && next->hasNoSignedWrap());
+  if (step <= 0 || !meetsBound) return std::nullopt;
   Value* start = beforeLoop(counter, loop);
   const SCEV *first = evolution.getSCEV(start), *last = evolution.getSCEV(bound);
   const auto* length = dyn_cast<SCEVConstant>(rises ? evolution.getMinusSCEV(last, first)
