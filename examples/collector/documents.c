@@ -43,17 +43,22 @@ static unsigned rank(void) {
   return best;
 }
 
-static unsigned handle(int depth) {
-  read_document(depth);
-  return rank();
+static unsigned handle_batch(void) {
+  unsigned result = 0;
+  for (int i = 0; i < 10; i++) {
+    read_document(17);
+    result ^= rank();
+  }
+  summaries = NULL;
+  return result;
 }
 
 int main(int count, char** words) {
-  const int documents = count > 1 ? atoi(words[1]) : 300;
+  const int batches = count > 1 ? atoi(words[1]) : 100;
   unsigned result = 0;
   GC_INIT();
   GC_start_performance_measurement();
-  for (int i = 0; i < documents; i++) result ^= handle(17);
+  for (int i = 0; i < batches; i++) result ^= handle_batch();
   printf("result %u\n", result);
   printf("%lu ms in %lu collections, heap %lu MB\n", GC_get_full_gc_total_time(),
          (unsigned long)GC_get_gc_no(), (unsigned long)(GC_get_heap_size() >> 20));

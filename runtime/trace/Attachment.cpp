@@ -12,7 +12,7 @@
 
 namespace weft::trace {
 
-constinit std::array<Shortcut, 256> shortcuts{};
+constinit std::array<Shortcut, 8> shortcuts{};
 Buffer* buffer = nullptr;
 bool hasLookedForBuffer = false;
 
@@ -48,7 +48,7 @@ Lane* openLane(int process, int thread, Ticks age, std::span<const Lane::Frame> 
   Lane& lane = buffer->lanes[index];
   lane.open(buffer->now(), age);
   for (const Lane::Frame& frame : inside)
-    lane.push(lane.depth, frame.mark, frame.group, lane.last, isGenerator);
+    lane.push(lane.depth, frame.mark, frame.group, [&] { return lane.last; }, isGenerator);
   Owner& owner = buffer->owners[index];
   owner.process = process;
   owner.thread = thread;
@@ -84,10 +84,11 @@ Ticks ageOfThread() {
 void adopt(Lane* lane) {
   tracedThread = {.lane = lane, .hasAsked = true};
   pthread_setspecific(endOfThread, lane);
-  Shortcut& shortcut = Shortcut::ofThisThread();
-  if (void* nobody = nullptr; lane && shortcut.thread.compare_exchange_strong(nobody, lane)) {
+  for (Shortcut& shortcut : shortcuts) {
+    if (void* nobody = nullptr; !lane || !shortcut.thread.compare_exchange_strong(nobody, lane)) continue;
     shortcut.lane = lane;
     shortcut.thread = __builtin_thread_pointer();
+    return;
   }
 }
 
@@ -95,8 +96,8 @@ void adopt(Lane* lane) {
 void releaseOwnLane(void* = nullptr) {
   if (Lane* lane = tracedThread.lane) {
     tracedThread = {.hasAsked = true};
-    void* own = __builtin_thread_pointer();
-    Shortcut::ofThisThread().thread.compare_exchange_strong(own, nullptr);
+    for (Shortcut& shortcut : shortcuts)
+      if (shortcut.thread == __builtin_thread_pointer()) shortcut.thread = nullptr;
     buffer->release(lane - buffer->lanes.data(), buffer->now());
   }
 }

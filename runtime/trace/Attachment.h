@@ -10,28 +10,21 @@ namespace weft::trace {
 /// False before the runtime's constructors have run.
 [[gnu::visibility("hidden")]] extern bool hasLookedForBuffer;
 
-/// A way from a thread to its lane that is 2 ns quicker than a shared library's thread-local variable. The
-/// initial-exec model would be as quick, but can make `dlopen` fail.
+/// The first threads find their lanes by a search that the processor predicts, which is 2 ns quicker than a
+/// shared library's thread-local variable. The initial-exec model would do too, but can make `dlopen` fail.
 struct Shortcut {
-  static Shortcut& ofThisThread();
-
   std::atomic<void*> thread;
   Lane* lane;
 };
 
-[[gnu::visibility("hidden")]] extern std::array<Shortcut, 256> shortcuts;
-
-inline Shortcut& Shortcut::ofThisThread() {
-  return shortcuts[reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer()) * 0x9e3779b97f4a7c15 >> 56];
-}
-
+[[gnu::visibility("hidden")]] extern std::array<Shortcut, 8> shortcuts;
 Lane* laneWithoutShortcut();
 
 /// Null if the calling thread has none.
 inline Lane* ownLane() {
-  const Shortcut& shortcut = Shortcut::ofThisThread();
-  if (shortcut.thread.load(std::memory_order_relaxed) == __builtin_thread_pointer()) [[likely]]
-    return shortcut.lane;
+  for (const Shortcut& shortcut : shortcuts)
+    if (shortcut.thread.load(std::memory_order_relaxed) == __builtin_thread_pointer()) [[likely]]
+      return shortcut.lane;
   return laneWithoutShortcut();
 }
 

@@ -65,7 +65,7 @@ struct Owner {
 
 struct Buffer {
   /// Changes with the layout: a program may be linked with another release's runtime.
-  static constexpr std::uint64_t thisLayout = 0x7765667474720001;
+  static constexpr std::uint64_t thisLayout = 0x7765667474720002;
   /// Threads get lanes of their own up to `freshLanes`, and then those of threads that have ended.
   static constexpr unsigned mostLanes = 1024, freshLanes = 64, roomyLanes = 16;
 

@@ -103,7 +103,7 @@ weft_scope weft_begin_(weft_mark* mark) noexcept {
     ++lane->times[id].count;
     return untimed;
   }
-  lane->push(depth, id, ids >> 16, buffer->now());
+  lane->push(depth, id, ids >> 16, [] { return buffer->now(); });
   return depth + 1;
 }
 
@@ -113,11 +113,10 @@ void weft_end_(weft_scope scope) noexcept {
   const Update update(*lane);
   const unsigned top = scope;
   if (top > lane->depth) return;
-  const Ticks now = buffer->now();
   if (top < lane->depth) [[unlikely]]
-    lane->unwindTo(top, now);
+    lane->unwindTo(top, buffer->now());
   const MarkId id = lane->frames[top].mark;
-  if (lane->pop(top, now) % reviewEvery == 0) switchOffIfSmall(*lane, id);
+  if (lane->pop(top, [] { return buffer->now(); }) % reviewEvery == 0) switchOffIfSmall(*lane, id);
 }
 
 void weft_count_value_(weft_mark* mark, weft_bits bits) noexcept {

@@ -53,7 +53,9 @@ struct Lane {
     Ticks groupTotal;
     /// `outermost` leaves out recursion.
     std::uint64_t count, outermost;
-    std::uint32_t open, groupOpen;
+    std::uint16_t open, groupOpen;
+    /// Likely the next one too.
+    std::uint16_t lastLink;
   };
 
   /// How often a mark began inside `parent`, where `previous` was the last to end.
@@ -92,71 +94,67 @@ struct Lane {
     ++threads;
   }
 
-  // `push` and `pop` read all that they need before they write. Where speculative store bypass is disabled,
-  // as in many sandboxes, a load waits for the address of every store before it.
+  /// Charges the time up to `now` to `current`. Processors' counters may differ by a little.
+  Ticks advance(Times& current, Ticks now) {
+    now = std::max(now, last);
+    current.self += now - last;
+    return last = now;
+  }
+
+  // `push` and `pop` call `now` as late as they can: work before a read of the counter overlaps with it.
 
   /// `below` is the depth, which must be less than `deepest`.
-  [[gnu::always_inline]] void push(unsigned below, MarkId mark, MarkId group, Ticks now, bool counts = true) {
-    Frame& parent = frames[below];
-    const MarkId outer = parent.mark;
-    const std::uint64_t key = Link::keyOf(outer, parent.lastChild, mark);
-    unsigned link = homeOf(key);
-    if (links[link].key != key) [[unlikely]]
-      link = findLink(key);
-    // Processors' counters may differ by a little.
-    now = std::max(now, last);
-    const std::uint64_t self = times[outer].self + (now - last), linked = links[link].count + counts;
-    const std::uint64_t count = times[mark].count + counts;
-    const std::uint32_t open = times[mark].open + 1, groupOpen = times[group].groupOpen + 1;
-    last = now;
-    times[outer].self = self;
-    times[mark].count = count;
-    times[mark].open = open;
-    times[group].groupOpen = groupOpen;
-    links[link].count = linked;
+  template <class Now>
+  [[gnu::always_inline]] void push(unsigned below, MarkId mark, MarkId group, const Now& now,
+                                   bool counts = true) {
+    Frame &parent = frames[below], &frame = frames[below + 1];
+    Times &own = times[mark], &outer = times[parent.mark];
+    const std::uint64_t key = Link::keyOf(parent.mark, parent.lastChild, mark);
+    if (links[own.lastLink].key != key) [[unlikely]]
+      own.lastLink = findLink(key);
+    const unsigned link = own.lastLink;
+    links[link].count += counts;
+    own.count += counts;
+    ++own.open;
+    ++times[group].groupOpen;
     parent.lastChild = mark;
-    frames[below + 1] = {now, mark, group, 0, static_cast<std::uint16_t>(link)};
+    frame.mark = mark;
+    frame.group = group;
+    frame.lastChild = 0;
+    frame.link = link;
+    frame.start = advance(outer, now());
     depth = below + 1;
   }
 
   /// `top` is the depth, which must not be 0. Returns the mark's new `outermost`, or 1 if it is still open.
-  [[gnu::always_inline]] std::uint64_t pop(unsigned top, Ticks now) {
-    const Frame frame = frames[top];
+  template <class Now>
+  [[gnu::always_inline]] std::uint64_t pop(unsigned top, const Now& now) {
+    const Frame& frame = frames[top];
     Times &own = times[frame.mark], &group = times[frame.group];
-    now = std::max(now, last);
-    const Ticks length = now - frame.start, self = own.self + (now - last), total = own.total + length;
-    const Ticks groupTotal = group.groupTotal + length, linked = links[frame.link].total + length;
-    const std::uint64_t outermost = own.outermost + 1;
-    const std::uint32_t open = own.open - 1, groupOpen = group.groupOpen - 1;
-    const bool isKept = (frame.start ^ now) >> shift;
+    Link& link = links[frame.link];
     depth = top - 1;
-    last = now;
-    own.self = self;
-    own.open = open;
-    group.groupOpen = groupOpen;
-    if (open == 0) [[likely]] {
-      own.total = total;
-      own.outermost = outermost;
+    const bool isOutermost = --own.open == 0, isOutermostOfGroup = --group.groupOpen == 0;
+    const std::uint64_t outermost = isOutermost ? ++own.outermost : 1;
+    const Ticks start = frame.start, end = advance(own, now()), length = end - start;
+    if (isOutermost) [[likely]]
+      own.total += length;
+    if (isOutermostOfGroup) [[likely]] {
+      group.groupTotal += length;
+      link.total += length;
     }
-    if (groupOpen == 0) [[likely]] {
-      group.groupTotal = groupTotal;
-      links[frame.link].total = linked;
-    }
-    if (isKept) [[unlikely]]
-      keep({frame.start, length, frame.mark});
-    return open == 0 ? outermost : 1;
+    if ((start ^ end) >> shift) [[unlikely]]
+      keep({start, length, frame.mark});
+    return outermost;
   }
 
   [[gnu::noinline]] void unwindTo(unsigned wanted, Ticks now) {
-    for (unsigned top = std::min(depth, deepest); top > wanted; --top) pop(top, now);
+    for (unsigned top = std::min(depth, deepest); top > wanted; --top) pop(top, [=] { return now; });
   }
 
   /// Ends the thread, whose life is a span of mark 0.
   void close(Ticks now) {
     unwindTo(0, now);
-    now = std::max(now, last);
-    times[0].self += now - last;
-    last = now;
+    now = advance(times[0], now);
     keep({frames[0].start, now - frames[0].start, 0});
   }
 
@@ -175,10 +173,8 @@ struct Lane {
   std::array<Tally, mostValueMarks> tallies;
 
 private:
-  static unsigned homeOf(std::uint64_t key) { return key * 0x9e3779b97f4a7c15 >> 49; }
-
   [[gnu::noinline]] unsigned findLink(std::uint64_t key) {
-    unsigned slot = homeOf(key);
+    unsigned slot = key * 0x9e3779b97f4a7c15 >> 49;
     for (; links[slot].key != key; slot = (slot + 1) % linkSlots) {
       if (links[slot].key != 0) continue;
       if (linkCount >= mostLinks) return linkSlots;

@@ -150,6 +150,7 @@ Trace collectTrace(const trace::Buffer& buffer) {
   if (collected.threads.empty())
     collected.threads.push_back(
         {.name = "the program", .times = {{.self = collected.length}}, .spans = {{.end = collected.length}}});
+  report::putLargestFirst(collected.values, &Trace::Values::count);
   thinTimelines(collected.threads);
   addLimitsMet(buffer, collected);
   return collected;

@@ -2,6 +2,7 @@
 // small to time. A mark in those would keep the compiler from inlining and vectorizing; the runtime finds the rest.
 import host from "weft:host";
 
+import { primitives } from "../tuner/Primitives.js";
 import { stretchOf } from "./Marks.js";
 import { generatedCode } from "./Specialized.js";
 
@@ -49,13 +50,35 @@ export function functionsWorthTiming() {
   });
 }
 
-/** @param {FunctionJp} $function @returns {Loop[]} */
-export function loopsOf($function) {
-  return $function.descendants("loop").filter(($loop) => $loop.ancestor("function").equals($function));
+/** A lambda is constexpr without saying so. @param {Lambda | undefined} $lambda @returns {boolean} */
+function mayRunInCompiler($lambda) {
+  if (!$lambda) return false;
+  const uses = $lambda.parent instanceof Vardecl ? $lambda.parent.references : [];
+  const isConstant = /^[^{]*\b(constexpr|consteval)\b/.test($lambda.code) || [$lambda, ...uses].some(($use) => !$use.isEvaluated);
+  return isConstant || mayRunInCompiler($lambda.ancestor("lambda"));
 }
 
-/** @param {FunctionJp[]} functions @returns {import("./Marks.js").Stretch[]} */
-export function defaultStretches(functions) {
+/** Those that can have a mark. @param {FunctionJp} $function @returns {Loop[]} */
+export function loopsOf($function) {
+  return $function
+    .descendants("loop")
+    .filter(($loop) => $loop.ancestor("function").equals($function) && !mayRunInCompiler($loop.ancestor("lambda")));
+}
+
+/** Whether it calls itself, and only directly, so that its inner runs change no concept's time. @param {FunctionJp} $function */
+function onlyRecursesDirectly($function) {
+  /** @type {(FunctionJp | undefined)[]} */
+  const callees = $function.descendants("call").flatMap(($call) => ($call.isExternal ? [] : [$call.definition]));
+  const others = callees.filter(($callee) => !$callee?.equals($function));
+  return others.length < callees.length && others.every(($callee) => $callee && !primitives.mayCall($callee, $function));
+}
+
+/**
+ * @param {FunctionJp[]} functions
+ * @param {boolean} hasLongJumps They would leave a function believing that it is still running.
+ * @returns {import("./Marks.js").Stretch[]}
+ */
+export function defaultStretches(functions, hasLongJumps) {
   /** @type {Map<string, Set<string | undefined>>} */
   const filesByName = new Map();
   for (const { qualifiedName, filepath } of functions)
@@ -64,8 +87,10 @@ export function defaultStretches(functions) {
     const { qualifiedName, filename } = $function;
     const name = filesByName.get(qualifiedName)?.size === 1 ? qualifiedName : `${qualifiedName} (${filename})`;
     const loops = loopsOf($function).filter(($loop) => $loop.isOutermost && !isSmall($loop));
+    const recursesInLoop = loops.some(($loop) => $loop.descendants("call").some(($call) => $call.name === $function.name));
+    const skipsRecursion = !hasLongJumps && !recursesInLoop && !$function.isInline && onlyRecursesDirectly($function);
     return [
-      stretchOf(name, "FUNCTION", $function),
+      { ...stretchOf(name, "FUNCTION", $function), skipsRecursion },
       ...loops.map(($loop) => stretchOf(`${name}: loop at line ${$loop.line}`, "LOOP", $loop)),
     ];
   });

@@ -34,9 +34,9 @@ function markTheRest() {
   const commented = comments.filter(({ name }) => wanted.comments || endings.has(name));
   const takesDefaults = wanted.functions || (wanted.something && commented.length === 0 && marked.size === 0);
   const functions = takesDefaults || wanted.values ? functionsWorthTiming() : [];
-  const defaults = takesDefaults ? defaultStretches(functions) : [];
-  const counters = wanted.values ? defaultCounters(functions) : [];
   const landings = host.root().descendants("call").filter(($call) => /^_*(sig)?setjmp$/.test($call.name));
+  const defaults = takesDefaults ? defaultStretches(functions, landings.length > 0) : [];
+  const counters = wanted.values ? defaultCounters(functions) : [];
 
   weaveMarks([...defaults.map(timing).map(optional), ...commented.map(timing), ...counters.map(optional)]);
   if (marked.size > 0) closeAtLandings(landings);

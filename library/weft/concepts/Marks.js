@@ -14,6 +14,7 @@ import { primitives } from "../tuner/Primitives.js";
  * @property {Joinpoint} $last
  * @property {FileJp} $file
  * @property {Place} place
+ * @property {boolean} [skipsRecursion] Only its outermost runs are timed and counted.
  */
 
 /** What runs when a concept ends, by its name. @type {Map<string, string[]>} */
@@ -94,12 +95,15 @@ export function weaveMarks(uses) {
 export function timing(stretch) {
   const { name, $first, $last } = stretch;
   const weave = (/** @type {string} */ pointer) => {
-    const ending = endings.get(name);
+    const inside = stretch.skipsRecursion ? primitives.freshName(`weft_in_${identifierFrom(name)}`) : "";
+    const ending = [...(inside ? [`${inside} = 0;`] : []), ...(endings.get(name) ?? [])];
     const variable = primitives.freshName("weft_open");
-    const end = ending ? primitives.freshName(`weft_end_${identifierFrom(name)}`) : "weft_end";
-    const [declared, begin] = [`WEFT_SCOPE(${variable}, ${end})`, `= weft_begin(${pointer});`];
+    const end = ending.length > 0 ? primitives.freshName(`weft_end_${identifierFrom(name)}`) : "weft_end";
+    const declared = `WEFT_SCOPE(${variable}, ${end})`;
+    const begin = inside ? `= ${inside} ? 0 : (${inside} = 1, weft_begin(${pointer}));` : `= weft_begin(${pointer});`;
     const forms = [`${declared} ${begin}`, `${declared} = 0;`, `${variable} ${begin}`, `${end}(&${variable});`];
-    if (ending) primitives.scaffoldAbove($first, endingFunction(end, ending));
+    const flag = inside ? `static __thread char ${inside};\n` : "";
+    if (ending.length > 0) primitives.scaffoldAbove($first, flag + endingFunction(end, ending));
     host.model.guardStretch($first, $last, variable, ...forms);
     marked.add(name);
   };
@@ -114,7 +118,7 @@ export function optional({ mark, weave }) {
 /** @param {string} name @param {string[]} statements */
 function endingFunction(name, statements) {
   const body = ["if (!*weft_ended) return;", "weft_end(weft_ended);", ...statements].join("\n");
-  return `static __attribute__((__unused__)) void ${name}(weft_scope *weft_ended) {\n${body.replace(/^/gm, "\t")}\n}`;
+  return `static __inline__ __attribute__((__unused__)) void ${name}(weft_scope *weft_ended) {\n${body.replace(/^/gm, "\t")}\n}`;
 }
 
 /** Runs `work`, which marks what nobody asked for by name, and goes on if that can't be done. @param {() => void} work */

@@ -227,7 +227,7 @@ function sourceBlock(lines, first, place) {
   Object.assign(block.style, { background: colourOf(place.index, 0.22), borderColor: colourOf(place.index) });
   block.title = name;
   block.dataset.line = first + 1;
-  if (place.line === first + 1) block.append(element("b", {}, `${name} ${percent(place.self_seconds / profile.thread_seconds)}`));
+  if (place.line === first + 1) block.append(element("b", {}, `${name} (${percent(place.self_seconds / profile.thread_seconds)})`));
   return block;
 }
 

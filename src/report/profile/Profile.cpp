@@ -31,18 +31,31 @@ std::vector<bool> marksTooSmall(const Trace& trace) {
   return isSmall;
 }
 
-/// Gives each small mark's time to the mark that it mostly ran in.
+/// Divides each small mark's time among the marks that it ran in.
 void foldSmallMarks(Trace::Thread& thread, const std::vector<bool>& isSmall) {
   std::map<std::uint64_t, Trace::Link> heaviest;
-  for (const Trace::Link& link : thread.links)
-    if (isSmall[link.mark] && link.total >= heaviest[link.mark].total) heaviest[link.mark] = link;
+  std::map<std::uint64_t, std::uint64_t> linked, left;
+  for (const Trace::Link& link : thread.links) {
+    if (!isSmall[link.mark]) continue;
+    if (link.total >= heaviest[link.mark].total) heaviest[link.mark] = link;
+    linked[link.mark] += link.total;
+  }
   const auto hostOf = [&](std::uint64_t mark) {
     // Recursion makes cycles.
     for (size_t steps = 0; isSmall[mark] && steps <= heaviest.size(); ++steps) mark = heaviest[mark].parent;
     return isSmall[mark] ? 0 : mark;
   };
-  for (Trace::Times& times : thread.times)
-    if (isSmall[times.mark]) times = {.mark = hostOf(times.mark), .self = times.self};
+  for (const Trace::Times& times : thread.times)
+    if (isSmall[times.mark]) left[times.mark] = times.self;
+  std::erase_if(thread.times, [&](const Trace::Times& times) { return isSmall[times.mark]; });
+  for (const Trace::Link& link : thread.links) {
+    if (!isSmall[link.mark] || link.total == 0) continue;
+    const auto part = static_cast<std::uint64_t>(1.0 * link.total / linked[link.mark] * left[link.mark]);
+    thread.times.push_back({.mark = hostOf(link.parent), .self = part});
+    linked[link.mark] -= link.total;
+    left[link.mark] -= part;
+  }
+  for (const auto& [mark, ticks] : left) thread.times.push_back({.mark = hostOf(mark), .self = ticks});
   std::erase_if(thread.links, [&](const Trace::Link& link) { return isSmall[link.mark]; });
   for (Trace::Link& link : thread.links) {
     link.parent = hostOf(link.parent);
@@ -65,7 +78,9 @@ void sumConcepts(Profile& profile) {
     }
   }
   for (size_t mark = 0; mark < trace.marks.size(); ++mark) {
-    const Profile::MarkTimes& times = profile.markTimes[mark];
+    Profile::MarkTimes& times = profile.markTimes[mark];
+    // What was folded into it is an estimate, and `unmarked` has no total of its own.
+    times.total = std::max(times.total, times.self);
     if (mark > 0 && times.count == 0 && times.total == 0) continue;
     Profile::Concept& one = byName[trace.marks[mark].name];
     one.name = trace.marks[mark].name;
@@ -75,7 +90,7 @@ void sumConcepts(Profile& profile) {
   }
   for (auto& [name, one] : byName) {
     if (one.marks.empty()) continue;
-    if (one.marks.front() == 0) one.total = one.self;
+    one.total = std::max(one.total, one.self);
     putLargestFirst(one.marks, [&](size_t mark) { return profile.markTimes[mark].self; });
     profile.concepts.push_back(std::move(one));
   }

@@ -33,7 +33,7 @@ std::string listText(const std::vector<std::string>& words, size_t most) {
 
 std::string phaseText(const Profile& profile, const Phase& phase) {
   const auto leader = [&](const auto& one) {
-    return profile.concepts[one.first].name + " " + percent(one.second);
+    return profile.concepts[one.first].name + " (" + percent(one.second) + ")";
   };
   return fmt::format("{} to {}: {}", phase.start > 0 ? duration(phase.start) : "start", duration(phase.end),
                      phase.leaders.empty() ? "many concepts" : listText(linesFor(phase.leaders, leader), 4));
@@ -126,11 +126,13 @@ std::vector<Finding> findingsOf(const Profile& profile, const Analyses& analyses
   const auto each = [&](const auto& range, const auto& write) {
     return linesFor(range, [&](const auto& element) { return write(profile, element); });
   };
+  std::vector<Profile::Pair> changes = profile.successions;
+  std::erase_if(changes, [](const Profile::Pair& pair) { return pair.first == pair.second; });
   std::vector<Finding> findings = {
       {"Compared with " + analyses.baseline, comparisonLines(analyses)},
       {"Phases", analyses.phases.size() > 1 ? each(analyses.phases, phaseText) : std::vector<std::string>()},
       {"Periods", each(analyses.periods, periodText)},
-      {"Successions", each(profile.successions, successionText)},
+      {"Successions", each(changes, successionText)},
       {"Values", each(profile.trace.values, valuesText)},
       {fmt::format("For concepts of about {:g}% each", 100 * analyses.granularity),
        each(analyses.advice, adviceText)},

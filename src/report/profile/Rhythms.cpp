@@ -173,9 +173,12 @@ std::vector<Phase> findPhases(const Profile& profile, const std::vector<Mix>& sl
 
 std::vector<Period> findPeriods(const Profile& profile) {
   std::vector<Period> periods;
-  for (size_t at = 0; at < profile.concepts.size() && periods.size() < mostPeriodic; ++at)
-    if (profile.share(profile.concepts[at].total) >= 0.01)
-      if (const std::optional<Period> period = periodOf(profile, at)) periods.push_back(*period);
+  const double run = profile.seconds(profile.trace.length);
+  for (size_t at = 0; at < profile.concepts.size() && periods.size() < mostPeriodic; ++at) {
+    if (profile.share(profile.concepts[at].total) < 0.01) continue;
+    const std::optional<Period> period = periodOf(profile, at);
+    if (period && period->seconds * period->repeats >= 0.05 * run) periods.push_back(*period);
+  }
   return periods;
 }
 

@@ -96,6 +96,12 @@ const Node* holderFor(const Node& node) {
   return nullptr;
 }
 
+bool startsThreads(const Node& block) {
+  return std::ranges::any_of(triviaAbove(block), [&](const Trivia& line) {
+    return line.kind == Trivia::Kind::Pragma && pragmaText(*block.tree, line).starts_with("omp parallel");
+  });
+}
+
 void guardBody(Program& program, const Node& body, const StretchCode& code) {
   const Node& block = body.kind == Kind::Try ? *body.child(Role::Body) : body;
   const Range opening = openingOf(block);
@@ -156,7 +162,7 @@ void guardStretch(Program& program, const Node& first, const Node& last, const S
   if (&first != &last || !first.isStatement() || !(hasOwnScope || extentOf(first).isGoverned) ||
       !NodeRun(first, first).canBeScope())
     return guardFromHolder(program, first, last, code);
-  if (first.kind == Kind::Block) return guardBody(program, first, code);
+  if (first.kind == Kind::Block && !startsThreads(first)) return guardBody(program, first, code);
   guardInBraces(program, first, code);
 }
 
