@@ -32,9 +32,9 @@ def costs(lab: Lab) -> None:
         runs = [profile(lab, options, program, mode) for _ in range(lab.rounds)]
         return [[float(word) for word in output.split()] for output in runs]
 
-    ways = ("", [], 30), (", sampled", ["--sample"], None), (", off", ["--off", "Step"], 1)
+    ways = ("", "", 30), (", sampled", "--sample", None), (", off", "--off Step", 1)
     for what, options, most in ways:
-        extra = median(marked - plain for marked, plain in times("pair", *options))
+        extra = median(marked - plain for marked, plain in times("pair", *options.split()))
         lab.report(f"a begin and end pair{what}", extra, "ns", most=most)
     slowdown = median(100 * (marked / plain - 1) for marked, plain in times("rate"))
     lab.report("slowdown at 100,000 pairs a second", slowdown, "%", most=1)
@@ -42,8 +42,8 @@ def costs(lab: Lab) -> None:
 
 def shares(lab: Lab) -> None:
     program = build(lab, "shares")
-    for threads, options in (("1", []), ("2", []), ("1", ["--sample"])):
-        known = json.loads(profile(lab, options, program, threads))
+    for threads, options in (("1", ""), ("2", ""), ("1", "--sample")):
+        known = json.loads(profile(lab, options.split(), program, threads))
         found = concepts(lab, "share")
         error = 100 * max(abs(found[name] - seconds / sum(known.values())) for name, seconds in known.items())
         what = f"largest error of a share, {threads} thread(s){', sampled' if options else ''}"
