@@ -105,9 +105,9 @@ bool makePrivateFolder(const std::string& path) {
 
 }  // namespace
 
-Compile::Compile(Request request, std::string generator)
+Compile::Compile(Request request, const std::string& generator)
     : request_(std::move(request)),
-      generator_(jitSettings().generator.empty() ? std::move(generator) : jitSettings().generator) {
+      generator_(jitSettings().generator.empty() ? generator : jitSettings().generator) {
   // The generator evaluates the C library's functions on constants.
   request_.key = runtime::digest(request_.encode() + runtime::processorIdentity() + gnu_get_libc_version());
   static std::atomic<unsigned> dumps = 0;

@@ -15,7 +15,7 @@ public:
   enum class State { Pending, Done, Failed };
 
   /// Fills in the request's key.
-  Compile(Request request, std::string generator);
+  Compile(Request request, const std::string& generator);
 
   /// Never waits, unless WEFT_WAIT is set. Starts the generator only if `mayStart`.
   State advance(bool mayStart);

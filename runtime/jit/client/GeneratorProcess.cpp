@@ -44,7 +44,10 @@ WEFT_BARE long bareCall(long number, long a = 0, long b = 0, long c = 0, long d 
 #endif
 }
 
-WEFT_BARE long word(const void* pointer) { return reinterpret_cast<long>(pointer); }
+template <class T>
+WEFT_BARE long word(const T* pointer) {
+  return reinterpret_cast<long>(pointer);
+}
 
 /// Leaves three files in memory as standard input, output and error, and nothing of the program's.
 WEFT_BARE long replaceDescriptors() {
