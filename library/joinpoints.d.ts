@@ -1413,6 +1413,8 @@ interface ModelFunctions {
   parenthesis(expr: Joinpoint | string | number): ParenExpr;
   /** A cast. */
   cStyleCast(type: Type | string, expr: Joinpoint | string | number): Cast;
+  /** Makes the loop recipes that follow tell the tuner when their guards fail, or stop doing so. */
+  reportFailedGuards(on: boolean): void;
   /** `wanted`, or that with a number, so that it is no name of the program nor was given before. */
   freshName(wanted: string): string;
   /** Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`. */

@@ -55,7 +55,7 @@ public:
     if (code.is(Flag::Unevaluated)) return;
     const Node& shown = call ? *call : code;
     const LibraryCall known = code.kind == Kind::Call ? classifyCall(code) : LibraryCall::Unknown;
-    if (known == LibraryCall::AssertionFailure) return;
+    if (known == LibraryCall::Report) return;
     if (isOpaque(code)) note(effects.unknown, shown);
     if (code.kind == Kind::Call) visitCall(code, known, call);
     if (code.kind == Kind::ForEach || (code.kind == Kind::ArrayAccess && !holderOf(code) && readsTable(code)))
@@ -174,8 +174,9 @@ LibraryCall classifyCall(const Node& call) {
   if (!function || function->kind != Symbol::Kind::Function) return LibraryCall::Unknown;
   const std::string& name = function->name;
   const std::vector<const Node*> arguments = call.children(Role::Argument);
+  if (name == "weft_guard_failed_at") return LibraryCall::Report;
   if (!function->isSystem) return function->readsNoMemory ? LibraryCall::Pure : LibraryCall::Unknown;
-  if (name == "__assert_fail") return LibraryCall::AssertionFailure;
+  if (name == "__assert_fail") return LibraryCall::Report;
   if (const Node* object = receiverOf(call)) {
     if (!object->type || object->type->kind != Type::Kind::Sequence) return LibraryCall::Unknown;
     return name == "size" ? LibraryCall::Size : name == "data" ? LibraryCall::Data : LibraryCall::Unknown;

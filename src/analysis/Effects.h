@@ -44,7 +44,8 @@ enum class LibraryCall {
   Size,
   /// The address of their first element.
   Data,
-  AssertionFailure,
+  /// Tells of a failed assertion or guard, and touches none of the program's data.
+  Report,
 };
 LibraryCall classifyCall(const Node& call);
 /// The object of a call to a method; null if `this` is implied, or it is no such call.

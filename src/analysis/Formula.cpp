@@ -7,6 +7,7 @@
 #include <isl/set.h>
 #include <isl/val.h>
 
+#include <algorithm>
 #include <limits>
 #include <memory>
 #include <stdexcept>
@@ -76,10 +77,35 @@ AstBuild buildFor(const Set& context, isl_space* space) {
           isl_ast_build_free};
 }
 
+/// Writes what is added first, then what is taken away, then the constant.
+Formula sumOf(const Affine::Linear& sum) {
+  std::optional<Formula> formula;
+  const auto append = [&](Formula term, bool adds) {
+    formula = formula ? Formula{adds ? Operation::Add : Operation::Subtract, {*formula, term}}
+              : adds  ? term
+                      : Formula{Operation::Negate, {term}};
+  };
+  const bool onlySubtracts =
+      std::ranges::all_of(sum.factors, [](const auto& term) { return term.second < 0; });
+  const bool constantLeads = sum.factors.empty() || (onlySubtracts && sum.constant > 0);
+  if (constantLeads) formula = {.constant = sum.constant};
+  for (const bool adds : {true, false})
+    for (const auto& [name, factor] : sum.factors) {
+      const Formula variable{.operation = Operation::Variable, .variable = name};
+      if ((factor > 0) != adds) continue;
+      append(std::abs(factor) == 1 ? variable
+                                   : Formula{Operation::Multiply, {{.constant = std::abs(factor)}, variable}},
+             adds);
+    }
+  if (!constantLeads && sum.constant != 0) append({.constant = std::abs(sum.constant)}, sum.constant > 0);
+  return *formula;
+}
+
 }  // namespace
 
 Formula formulaOf(const Affine& value, const Set& context) {
   const Affine simple = value.given(context);
+  if (const std::optional<Affine::Linear> sum = simple.linear()) return sumOf(*sum);
   if (const std::optional<std::int64_t> constant = simple.constant()) return {.constant = *constant};
   if ((simple.domain() & context).isEmpty()) return {};
   isl_pw_aff* function = isl_pw_aff_project_domain_on_params(simple.copy());

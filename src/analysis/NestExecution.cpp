@@ -179,6 +179,7 @@ std::vector<const Symbol*> NestReader::trackedWrittenIn(const Nodes& nodes) cons
 
 void NestReader::forgetWrittenIn(const Node& node) {
   for (const Symbol* variable : trackedWrittenIn({&node})) {
+    ++assignments_;
     // A pointer that only moves stays in its array.
     Known& known = environment_[variable];
     const bool onlyMoves = std::ranges::none_of(node.subtree(), [&](const Node& part) {
@@ -201,6 +202,7 @@ std::optional<Set> NestReader::branch(const Known& condition, const std::functio
   const Set outer = domain_;
   const bool wasCertain = isCertain_, wasSkippable = mayBeSkipped_;
   const Environment before = environment_;
+  const unsigned assigned = assignments_;
   isCertain_ = wasCertain && holds;
 
   domain_ = (outer & holds.value_or(condition.possible.value_or(Set()))).simplified();
@@ -213,6 +215,7 @@ std::optional<Set> NestReader::branch(const Known& condition, const std::functio
   domain_ = outer;
   isCertain_ = wasCertain;
   mayBeSkipped_ = mayBeSkipped_ || trueMayLeave;
+  if (assignments_ == assigned) return holds;
   for (auto& [variable, value] : environment_) {
     const auto other = afterTrue.find(variable);
     if (other == afterTrue.end()) continue;
@@ -284,7 +287,7 @@ Known NestReader::call(const Node& node) {
   const Nodes arguments = node.children(Role::Argument);
   const LibraryCall known = classifyCall(node);
   switch (known) {
-    case LibraryCall::AssertionFailure: hasEffects_ = true; return {};
+    case LibraryCall::Report: hasEffects_ = true; return {};
     case LibraryCall::Minimum:
     case LibraryCall::Maximum: return extremum(node, known == LibraryCall::Minimum);
     case LibraryCall::Size: return sizeOfSequence(node);

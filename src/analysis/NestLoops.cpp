@@ -214,6 +214,7 @@ void NestReader::chooseCounter(Counting& counting) {
 }
 
 void NestReader::enterIteration(const Counting& counting, const Affine& number) {
+  ++assignments_;
   environment_ = counting.before;
   for (const Symbol* variable : counting.written)
     environment_[variable] = isInteger(variable->type) ? Known{.number = Affine::undefined()} : Known{};

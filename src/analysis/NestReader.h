@@ -165,6 +165,8 @@ private:
   /// Only the steps of variables are wanted from this run.
   bool isRehearsal_ = false;
   std::vector<Frame> frames_;
+  /// Counts the changes to `environment_`, so that branches which make none need no merging.
+  unsigned assignments_ = 0;
   int callsEntered_ = 0;
   int innerLoops_ = 0;
 };

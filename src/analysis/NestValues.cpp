@@ -162,6 +162,8 @@ Known NestReader::logical(const Node& node) {
   const std::function<void()> second = [&] { right = truthOf(*node.child(Role::Right)); }, nothing = [] {};
   const std::optional<Set> first = branch(left, isAnd ? second : nothing, isAnd ? nothing : second);
   Known result;
+  // A condition with many alternatives, such as a guard's, costs far more to follow than it is worth.
+  constexpr std::size_t mostPieces = 4;
   const bool isDecided = right.truth && (first || left.truth);
   const auto combined = [&](const Set& a, const Set& b) { return (isAnd ? a & b : a | b).simplified(); };
   if (isDecided) {
@@ -174,7 +176,7 @@ Known NestReader::logical(const Node& node) {
     };
     result.possible = combined(mayHold(left), mayHold(right));
   }
-  return result;
+  return (result.truth ? *result.truth : *result.possible).pieces().size() > mostPieces ? Known{} : result;
 }
 
 Known NestReader::conditional(const Node& node) {
@@ -332,6 +334,7 @@ bool NestReader::accept(const Known& value) {
 }
 
 void NestReader::assign(const Symbol& variable, Known value) {
+  ++assignments_;
   Known kept;
   if ((value.number || value.address) && accept(value))
     kept = {.number = std::move(value.number), .address = std::move(value.address), .isExact = value.isExact};

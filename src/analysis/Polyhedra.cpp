@@ -110,7 +110,10 @@ void throwIslFailure() {
                              analysisBudget / 1'000'000));
 }
 
-Set::Set() : Set(isl_set_universe(pointSpace())) {}
+Set::Set() {
+  static isl_set* const everything = checkedIsl(isl_set_universe(pointSpace()));
+  set_ = isl_set_copy(everything);
+}
 Set Set::none() { return Set(isl_set_empty(pointSpace())); }
 Set::Set(isl_set* owned) : set_(checkedIsl(owned)) {}
 Set::Set(const Set& other) : set_(other.copy()) {}
@@ -122,11 +125,17 @@ Set& Set::operator=(const Set& other) {
   return *this;
 }
 
-Set Set::operator&(const Set& other) const { return Set(isl_set_intersect(copy(), other.copy())); }
+Set Set::operator&(const Set& other) const {
+  if (islAnswer(isl_set_plain_is_universe(other.set_))) return *this;
+  return islAnswer(isl_set_plain_is_universe(set_)) ? other : Set(isl_set_intersect(copy(), other.copy()));
+}
 Set Set::operator|(const Set& other) const { return Set(isl_set_union(copy(), other.copy())); }
 Set Set::operator-(const Set& other) const { return Set(isl_set_subtract(copy(), other.copy())); }
 bool Set::isEmpty() const { return islAnswer(isl_set_is_empty(set_)); }
-bool Set::implies(const Set& other) const { return islAnswer(isl_set_is_subset(set_, other.set_)); }
+bool Set::implies(const Set& other) const {
+  return set_ == other.set_ || islAnswer(isl_set_plain_is_universe(other.set_)) ||
+         islAnswer(isl_set_is_subset(set_, other.set_));
+}
 
 VariableNames Set::variables() const {
   VariableNames names;
@@ -165,9 +174,24 @@ Set Set::substituted(const std::string& variable, const Affine& value) const {
 
 Set Set::simplified() const {
   const Set merged(isl_set_remove_redundancies(isl_set_coalesce(copy())));
-  if (isl_set_n_basic_set(merged.set_) <= 1) return merged;
-  const Set hull(isl_set_from_basic_set(isl_set_unshifted_simple_hull(merged.copy())));
-  return hull.implies(merged) ? Set(isl_set_remove_redundancies(hull.copy())) : merged;
+  constexpr int fewPieces = 6;
+  if (const int count = isl_set_n_basic_set(merged.set_); count <= 1 || count > fewPieces) return merged;
+  const Set whole = merged.hull();
+  return whole.implies(merged) ? whole : merged;
+}
+
+Set Set::hull() const {
+  return Set(isl_set_remove_redundancies(isl_set_from_basic_set(isl_set_unshifted_simple_hull(copy()))));
+}
+
+std::vector<Set> Set::pieces() const {
+  const std::unique_ptr<isl_basic_set_list, decltype(&isl_basic_set_list_free)> list(
+      checkedIsl(isl_set_get_basic_set_list(set_)), isl_basic_set_list_free);
+  std::vector<Set> all;
+  all.reserve(isl_basic_set_list_size(list.get()));
+  for (int at = 0; at < isl_basic_set_list_size(list.get()); ++at)
+    all.emplace_back(isl_set_from_basic_set(isl_basic_set_list_get_at(list.get(), at)));
+  return all;
 }
 
 Set Set::given(const Set& context) const {
@@ -212,8 +236,13 @@ std::vector<Set::Bounds> Set::boundsOf(const std::string& variable) const {
 
 Affine::Affine(Adopted, isl_pw_aff* owned) : function_(checkedIsl(owned)) {}
 Affine Affine::adopt(isl_pw_aff* owned) { return {Adopted{}, owned}; }
-Affine::Affine(std::int64_t constant)
-    : Affine(Adopted{}, isl_pw_aff_val_on_domain(Set().copy(), islValue(constant))) {}
+Affine::Affine(std::int64_t constant) {
+  const auto make = [](std::int64_t value) {
+    return checkedIsl(isl_pw_aff_from_aff(isl_aff_val_on_domain_space(pointSpace(), islValue(value))));
+  };
+  static isl_pw_aff* const zero = make(0);
+  function_ = constant == 0 ? isl_pw_aff_copy(zero) : make(constant);
+}
 Affine::Affine(const Affine& other) : function_(other.copy()) {}
 Affine::~Affine() { isl_pw_aff_free(function_); }
 isl_pw_aff* Affine::copy() const { return isl_pw_aff_copy(function_); }
@@ -230,6 +259,8 @@ Affine Affine::variable(const std::string& name) {
 Affine Affine::undefined() { return Affine().on(Set::none()); }
 
 Affine Affine::operator+(const Affine& other) const {
+  if (function_ == Affine().function_) return other;
+  if (other.function_ == Affine().function_) return *this;
   return adopt(isl_pw_aff_coalesce(isl_pw_aff_add(copy(), other.copy())));
 }
 
@@ -260,6 +291,7 @@ Affine Affine::orElse(const Affine& other) const {
 }
 
 Affine Affine::given(const Set& context) const {
+  if (linear()) return *this;
   const Affine simpler = adopt(isl_pw_aff_coalesce(isl_pw_aff_gist(copy(), context.copy())));
   constexpr int fewPieces = 8;
   const int count = isl_pw_aff_n_piece(simpler.function_);
@@ -307,6 +339,23 @@ std::optional<std::int64_t> Affine::constant() const {
   };
   isl_pw_aff_foreach_piece(function_, take, static_cast<void*>(&value));
   return takeInteger(value);
+}
+
+std::optional<Affine::Linear> Affine::linear() const {
+  if (!islAnswer(isl_pw_aff_isa_aff(function_))) return std::nullopt;
+  const std::unique_ptr<isl_aff, decltype(&isl_aff_free)> owned(checkedIsl(isl_pw_aff_as_aff(copy())),
+                                                                isl_aff_free);
+  isl_aff* function = owned.get();
+  const std::optional<std::int64_t> constant = takeInteger(isl_aff_get_constant_val(function));
+  if (!constant || isl_aff_dim(function, isl_dim_div) != 0) return std::nullopt;
+  Linear sum{*constant};
+  for (int at = 0; at < isl_aff_dim(function, isl_dim_param); ++at) {
+    const std::optional<std::int64_t> factor =
+        takeInteger(isl_aff_get_coefficient_val(function, isl_dim_param, at));
+    if (!factor) return std::nullopt;
+    if (*factor != 0) sum.factors[isl_aff_get_dim_name(function, isl_dim_param, at)] = *factor;
+  }
+  return sum;
 }
 
 std::int64_t Affine::commonFactor() const {

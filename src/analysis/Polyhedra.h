@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,7 +23,7 @@ using NameTest = std::function<bool(const std::string&)>;
 using Renaming = std::function<std::string(const std::string&)>;
 
 /// How many steps of isl one recipe or one question may take: a few seconds' worth.
-constexpr unsigned long analysisBudget = 40'000'000;
+constexpr unsigned long analysisBudget = 4'000'000;
 /// Starts a new budget.
 void renewAnalysisBudget();
 
@@ -61,6 +62,10 @@ public:
   Set given(const Set& context) const;
   /// A superset that needs no division to describe.
   Set withoutStrides() const;
+  /// A convex superset, from the constraints that all of its pieces satisfy.
+  Set hull() const;
+  /// Its convex pieces, which may overlap.
+  std::vector<Set> pieces() const;
 
   /// The greatest `value` over the `free` variables, as a function of the others, where the set has any.
   /// It must be bounded.
@@ -119,6 +124,12 @@ public:
   Affine substituted(const std::string& variable, const Affine& value) const;
 
   std::optional<std::int64_t> constant() const;
+  struct Linear {
+    std::int64_t constant = 0;
+    std::map<std::string, std::int64_t> factors;
+  };
+  /// Its terms, if it is one sum that is defined everywhere.
+  std::optional<Linear> linear() const;
   /// A number that divides all of its values; 0 if it is zero.
   std::int64_t commonFactor() const;
   /// Whether both are written alike, which is enough for them to be equal.

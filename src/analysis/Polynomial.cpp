@@ -125,7 +125,8 @@ ValueRange extentOf(const std::vector<std::pair<Polynomial, Set>>& values, const
     for (const auto& [value, where] : values)
       factors |= (where & Affine::variable(taken).equalTo(value.factorOf(strides)))
                      .without([&](const std::string& name) { return !isTaken(name) && free(name); });
-    factors = factors.simplified();
+    // A superset will do, and one without divisions is far cheaper to bound.
+    factors = factors.withoutStrides().simplified();
     extent.least.add({strides, factors.minimum(Affine::variable(taken), isTaken)});
     extent.greatest.add({strides, factors.maximum(Affine::variable(taken), isTaken)});
     for (const Affine& stride : strides) extent.needs &= stride >= 0;

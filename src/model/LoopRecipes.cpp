@@ -16,7 +16,14 @@ namespace {
 
 using LoopIds = std::vector<LoopId>;
 
-std::vector<JoinPoint> applied(Call& c, const Recipe& recipe) {
+/// Set while a tuner transforms one of its versions.
+bool reportsFailedGuards = false;
+
+std::vector<JoinPoint> applied(Call& c, Recipe recipe) {
+  if (reportsFailedGuards) {
+    c.program.declareOnUse("weft_guard_failed_at", "#include <weft/tune.h>");
+    recipe.onFailedGuard = "weft_guard_failed_at(WEFT_NULL);";
+  }
   std::vector<JoinPoint> loops;
   for (const Handle& loop : applyRecipe(c.program, recipe)) loops.push_back(pointOf(loop, "loop"));
   return loops;
@@ -25,8 +32,10 @@ std::vector<JoinPoint> applied(Call& c, const Recipe& recipe) {
 /// For a recipe that returns no loops.
 template <class Edit>
 void applyEdit(Call& c, std::string action, std::vector<Handle> loops, Edit edit) {
-  applied(c, {std::move(action), std::move(loops),
-              [edit](NestPlan& plan, const LoopIds& ids) { return edit(plan, ids), LoopIds(); }});
+  applied(c,
+          {std::move(action), std::move(loops), [edit = std::move(edit)](NestPlan& plan, const LoopIds& ids) {
+             return edit(plan, ids), LoopIds();
+           }});
 }
 
 std::int64_t integerUpTo(Call& c, std::size_t index, std::int64_t least, std::int64_t most) {
@@ -233,6 +242,10 @@ void addReorderingRecipes(Table& table) {
 void addLoopRecipes(Table& table) {
   addLoopQuestions(table);
   addReorderingRecipes(table);
+  table.addFunctions(
+      {query("reportFailedGuards", "void",
+             "Makes the loop recipes that follow tell the tuner when their guards fail, or stop doing so.",
+             {{"on", "boolean"}}, [](Call& c) { reportsFailedGuards = c.flag(0); })});
   table.add(
       "loop",
       {

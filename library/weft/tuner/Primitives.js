@@ -72,6 +72,7 @@ import host from "weft:host";
  * @property {(identifier: string, type: string) => void} readOncePerCall
  * @property {(wanted: string) => string} freshName
  * @property {() => void} requireRuntime
+ * @property {(on: boolean) => void} reportFailedGuards
  */
 
 export const primitives = /** @type {Primitives} */ (/** @type {unknown} */ (host.model));

@@ -122,10 +122,15 @@ export default class Variants {
     };
     const isLive = (/** @type {Knob} */ knob) => this.space.live[version].includes(knob);
     const isParameter = (/** @type {Knob} */ knob) => leading.includes(knob);
-    if (transform)
+    if (!transform) return others;
+    primitives.reportFailedGuards(!frozen);
+    try {
       whileTransforming({ version: name, isLive, isParameter, pin, pinsAll: Boolean(frozen) }, () =>
         actingAs("", () => transform($code)),
       );
+    } finally {
+      primitives.reportFailedGuards(false);
+    }
     return others;
   }
 

@@ -72,7 +72,7 @@ public:
         nest_(printing.nest),
         speller_(printing.speller),
         indentation_(std::move(indentation)) {
-    guard_.context = known;
+    guard_.context = passing_ = known;
     pairs_ = printing.areAreasApart ? nest_.mustBeApart : nest_.mustBeApartAnyway;
     for (const auto& [first, second] : pairs_) areas_.insert({first, second});
   }
@@ -92,7 +92,7 @@ public:
           runs = both.simplified();
       require(runs);
     }
-    require(~excluded);
+    require(~excluded.given(guard_.context));
     for (const RangeCheck& check : nest_.rangeChecks) requireInRange(check);
     for (const int index : areas_) {
       require(nest_.areas[index].needs);
@@ -102,7 +102,6 @@ public:
     for (const Storage& storage : printing_.storage)
       if (storage.isAllocated())
         require(nest_.loops[storage.variable->loops.back()].domain.without(names::varies));
-    if (guard_.context.isEmpty()) throw Obstacle("no run could pass the guard that it would need");
     if (!areas_.empty() || allocates) testAddresses();
     for (const std::string& test : tests_) guard_.test += (guard_.test.empty() ? "" : " && ") + test;
     return std::move(guard_);
@@ -114,10 +113,13 @@ private:
   }
 
   void require(const Set& holds) {
-    if (guard_.context.implies(holds)) return;
-    if (!(guard_.context & holds).isEmpty())
-      add(speller_.condition(holds, guard_.context).as(Spelled::Level::And));
-    guard_.context = (guard_.context & holds).simplified();
+    if (passing_.implies(holds)) return;
+    passing_ = (passing_ & holds).simplified();
+    if (passing_.isEmpty()) throw Obstacle("no run could pass the guard that it would need");
+    add(speller_.condition(holds, guard_.context).as(Spelled::Level::And));
+    // Everything that is printed later is simplified against the context, which is fast only while that is
+    // convex.
+    guard_.context = (guard_.context & passing_.withoutStrides().hull()).simplified();
   }
 
   void admit(const NestParameter& parameter) {
@@ -286,6 +288,8 @@ private:
   const Nest& nest_;
   Speller& speller_;
   std::string indentation_;
+  /// The parameters that pass the tests so far.
+  Set passing_;
   AreaPairs pairs_;
   std::set<int> areas_;
   std::vector<std::string> tests_;

@@ -300,8 +300,9 @@ private:
     speller_.define(header.variable, name, run.type);
     Registers registers;
     if (printing_.areAreasApart && run.loop.isInnermost())
-      registers = findRegisters(printing_, run.loop,
-                                {inner.context.without(header.variable), inner.context, run.first.value});
+      registers = findRegisters(
+          printing_, run.loop,
+          {inner.context.without(header.variable), inner.context, run.first.value, around.counters});
     const bool isTested = mayBeEmpty && !registers.before.empty();
     Surroundings outside = around;
     if (isTested) outside.indentation = inner.indentation, inner.indentation += printing_.step;

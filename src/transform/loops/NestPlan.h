@@ -94,6 +94,8 @@ struct NestPlan {
   bool reorders = false;
   /// Array elements are to be kept in variables even if that takes a guard which nothing else needs.
   bool wantsRegisters = false;
+  /// A statement that runs before the fallback does.
+  std::string onFailedGuard;
   /// Values that recipes were given, such as split points. Those that are no plain variable are computed
   /// once.
   std::vector<NestParameter> arguments;

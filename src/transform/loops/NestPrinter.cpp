@@ -95,7 +95,9 @@ private:
   Snippet fallback(const std::string& indentation) const {
     EditPlan shifted;
     planReindent(shifted, printing.tree, nest_.range(), indentation_, indentation);
-    return printing.program.copyOf(printing.tree, nest_.range(), shifted);
+    const std::string& report = printing.plan.onFailedGuard;
+    return (report.empty() ? "" : report + "\n" + indentation) +
+           printing.program.copyOf(printing.tree, nest_.range(), shifted);
   }
 
   /// Computes a value that a recipe was given, within the limits that the bounds are computed for.
@@ -219,7 +221,8 @@ PrintedNest printNest(Program& program, const NestPlan& plan, const LoopMarker& 
     PrintedNest printed = writer.print(mark);
     if (plan.mustUseRegisters && !writer.printing.usingRegisters.contains(plan.mustUseRegisters->first))
       throw Obstacle(plan.mustUseRegisters->second);
-    if (needsApart || !writer.printing.usingRegisters.empty()) return printed;
+    const bool costsNothing = plan.nest->mustBeApart.empty() && plan.nest->leavesRow.isEmpty();
+    if (needsApart || costsNothing || !writer.printing.usingRegisters.empty()) return printed;
   } catch (const Obstacle&) {
     if (needsApart) throw;
   }

@@ -56,8 +56,11 @@ std::vector<std::string_view> pragmasAbove(const Node& statement) {
   Offset next = statement.range.begin;
   auto trivia =
       std::ranges::lower_bound(tree.trivia, next, {}, [](const Trivia& one) { return one.range.begin; });
-  while (trivia != tree.trivia.begin() && (--trivia)->range.end <= next &&
-         tree.textOf({trivia->range.end, next}).find_first_not_of(" \t\r\n") == std::string_view::npos) {
+  while (trivia != tree.trivia.begin()) {
+    --trivia;
+    if (trivia->range.end > next ||
+        tree.textOf({trivia->range.end, next}).find_first_not_of(" \t\r\n") != std::string_view::npos)
+      break;
     if (trivia->kind == Trivia::Kind::Pragma) pragmas.push_back(tree.textOf(trivia->range));
     // A pragma for OpenMP is often written only where the compiler knows it.
     if (trivia->kind == Trivia::Kind::Skipped)

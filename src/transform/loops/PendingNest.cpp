@@ -128,7 +128,7 @@ const Node* perfectlyAround(const Loops& roots) {
 class RecipeApplier {
 public:
   RecipeApplier(Program& program, const Recipe& recipe)
-      : program_(program), file_(recipe.loops.front().file()) {
+      : program_(program), file_(recipe.loops.front().file()), onFailedGuard_(recipe.onFailedGuard) {
     static unsigned serial = 0;
     next_ = {++serial, {}, {}, recipe.edit};
     for (const Handle& loop : recipe.loops) {
@@ -206,6 +206,7 @@ private:
         made->results = recipe->edit(made->plan, recipe->ids);
         made->plan.returned.insert(made->results.begin(), made->results.end());
       }
+      made->plan.onFailedGuard = onFailedGuard_;
       checkLegality(made->plan);
       print(*made);
     });
@@ -227,6 +228,7 @@ private:
 
   Program& program_;
   SourceFile& file_;
+  std::string onFailedGuard_;
   AppliedRecipe next_;
 };
 

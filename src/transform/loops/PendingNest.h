@@ -18,6 +18,8 @@ struct Recipe {
   std::function<std::vector<LoopId>(NestPlan&, const std::vector<LoopId>&)> edit;
   /// The nest must take in the loop around the first of `loops`.
   bool needsEnclosingLoop = false;
+  /// A statement to run when the nest's guard fails.
+  std::string onFailedGuard;
 };
 
 /// Models the smallest nest that holds the loops, edits its plan and checks it. If that needs a guard, the

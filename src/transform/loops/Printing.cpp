@@ -52,7 +52,8 @@ bool Statements::uses(const std::string& name) const {
 
 Snippet Statements::block(const std::string& indentation, const std::string& step) const {
   Snippet text = "{";
-  for (const Snippet& statement : statements_) text += "\n" + indentation + step + statement;
+  const Snippet newLine = "\n" + indentation + step;
+  for (const Snippet& statement : statements_) text += newLine + statement;
   return text + (empty() ? "}" : "\n" + indentation + "}");
 }
 

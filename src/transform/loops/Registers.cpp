@@ -6,6 +6,7 @@
 #include "analysis/Dependences.h"
 #include "analysis/Liveness.h"
 #include "analysis/NestReader.h"
+#include "program/Program.h"
 
 namespace weft {
 namespace {
@@ -176,6 +177,21 @@ private:
     });
   }
 
+  /// The source's own words where they hold outside the loop, so that the compiler sees one address in them
+  /// and in the statements around.
+  std::string hoistedText(const Use& use) const {
+    const Node& node = *use.access->node;
+    const std::vector<DerivedValue>& derived = nest_.statements[use.leaf->statement].bindings;
+    const bool holdsOutside = std::ranges::all_of(node.subtree(), [&](const Node& part) {
+      const Symbol* variable = variableOf(part);
+      if (!variable) return true;
+      return std::ranges::count(derived, variable, &DerivedValue::variable) > 0
+                 ? context_.counters.contains(variable->name)
+                 : printing_.reserved.contains(variable->name);
+    });
+    return holdsOutside ? printing_.program.textOf(node) : textOf(use.path, context_.outside);
+  }
+
   void keep(Element& element) {
     if (!isCandidate(element) || (!element.isWritten && isSwallowed(element))) return;
     const Path& path = element.sample().path;
@@ -185,10 +201,10 @@ private:
     const bool isHoisted =
         staysSame && (element.isWritten || looksChanged(element)) && isUndisturbed({&element}, false);
     const auto isElsewhere = [&](const Use& use) { return use.leaf != element.sample().leaf; };
-    if (!isHoisted && !(element.isWritten && !staysSame && !path.isFixed() &&
-                        std::ranges::any_of(element.uses, isElsewhere) && isUndisturbed({&element}, true)))
-      return;
-    const std::string text = isHoisted ? textOf(path, context_.outside) : element.text;
+    const bool isUpdatedOften =
+        element.isWritten && !staysSame && std::ranges::any_of(element.uses, isElsewhere);
+    if (!isHoisted && (!isUpdatedOften || !isUndisturbed({&element}, true))) return;
+    const std::string text = isHoisted ? hoistedText(element.sample()) : element.text;
     const std::string name =
         replace(element, printing_.nameFor(path.arrayName(), element.isWritten ? "_kept" : "_value"));
     (isHoisted ? registers_.before : registers_.atStart).add(load(element, name, text, !element.isWritten));

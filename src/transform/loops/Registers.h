@@ -26,6 +26,8 @@ struct LoopContext {
   Set inside;
   /// Its variable in the first iteration.
   Affine first;
+  /// The counters that are in scope under their own names, where it begins.
+  std::set<std::string> counters;
 };
 
 /// Finds the elements that stay the same throughout `loop`, those that an iteration updates several times

@@ -90,7 +90,7 @@ private:
       } else if (open > 0) {
         open -= byte == ')' || byte == ']';
       } else if (!isWordByte(byte) && byte != '.' &&
-                 !(byte == ':' && rest_.find('?') == std::string_view::npos)) {
+                 (byte != ':' || rest_.find('?') != std::string_view::npos)) {
         break;
       }
     }
