@@ -16,6 +16,7 @@ import {
 import Plan from "./tuner/Plan.js";
 import { frozenReport, primitives } from "./tuner/Primitives.js";
 import { ignoring, isRepeatedForPrototype } from "./tuner/Prototypes.js";
+import Staged from "./tuner/Staged.js";
 
 /**
  * @typedef {object} VersionOptions
@@ -128,6 +129,18 @@ export default class Autotuner {
   addVersion(name, options = {}) {
     requireOptions("addVersion", options, VERSION_OPTIONS);
     return this.#add(name, options);
+  }
+
+  /**
+   * Code from a staged generator: a function of the program that returns a weft::Function for the site.
+   * @param {string | FunctionJp} fn
+   * @param {import("./tuner/Staged.js").GeneratorOptions} [options]
+   */
+  addGenerator(fn, options = {}) {
+    const { name, knobs, staged } = Staged.candidate(this.#plan.facts, fn, options);
+    this.#add(name, { knobs });
+    Object.assign(this.#plan.candidates.at(-1) ?? {}, { staged });
+    return this;
   }
 
   /**

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/WeaveOptions.h"
 #include "driver/Launcher.h"
 
@@ -8,19 +6,18 @@ namespace {
 
 int executeCc(const Invocation& invocation) {
   const std::vector<std::string>& operands = invocation.operands;
-  if (!operands.empty() && !isStrategyFile(operands.front()))
-    throw UsageError(
-        fmt::format("'{}' is not a strategy: a .lara or .js file comes first", operands.front()));
-  if (operands.size() < 2) throw UsageError("name a strategy and a compiler");
-  return launchCompiler({operands.begin() + 1, operands.end()},
-                        weaveSettingsOf(invocation, operands.front()));
+  const bool hasStrategy = !operands.empty() && isStrategyFile(operands.front());
+  if (operands.size() <= size_t{hasStrategy})
+    throw UsageError("name a compiler, after the strategy if there is one");
+  return launchCompiler({operands.begin() + hasStrategy, operands.end()},
+                        weaveSettingsOf(invocation, hasStrategy ? operands.front() : ""));
 }
 
 }  // namespace
 
 Command ccCommand() {
   return {.name = "cc",
-          .usage = "[OPTIONS] STRATEGY COMPILER ARGS...",
+          .usage = "[OPTIONS] [STRATEGY] COMPILER ARGS...",
           .summary = "Weave inside another build system, as a compiler launcher",
           .details =
               "Use it for linking too. What neither compiles C or C++ nor links is passed through.\n"

@@ -73,7 +73,7 @@ int launchCompiler(std::vector<std::string> words, WeaveSettings settings) {
     replaceProcess(words);
   }
 
-  requireFile(settings.strategy.path);
+  if (!settings.strategy.path.empty()) requireFile(settings.strategy.path);
   for (const BuildUnit& unit : project.units) requireFile(unit.command.file);
   const std::vector<std::string> outputs = outputsOf(arguments);
   // What a select looks for is usually in one file of many.

@@ -11,6 +11,7 @@
 #include "base/Installation.h"
 #include "base/Process.h"
 #include "driver/Paths.h"
+#include "transform/stage/EmbedQuotes.h"
 
 namespace weft {
 namespace {
@@ -49,15 +50,15 @@ std::vector<std::string> staticLibrariesOf(const CompilerArguments& link) {
   return archives;
 }
 
-std::vector<std::string> runtimeLinkFlags(const CompilerArguments& link) {
+std::vector<std::string> libraryLinkFlags(const char* library, const CompilerArguments& link,
+                                          Error whenStatic) {
   const std::string folder = installedPath("lib");
   if (link.has("-static") || link.has("--static") || link.has("-static-pie"))
-    throw Error("can't link the tuner into a static program: it loads generated code while it runs",
-                "leave out -static; to ship one, tune a dynamic build and then build with --freeze REPORT");
+    throw Error(std::move(whenStatic));
   // An archive may hold woven objects that the program doesn't use.
   return {"-Wl,--push-state,--as-needed,-Bdynamic",
           "-Xlinker",
-          folder + "/libweft.so",
+          folder + '/' + library,
           "-Wl,--pop-state",
           "-Xlinker",
           "-rpath",
@@ -89,7 +90,21 @@ void addLinkNeedsOfInputs(const CompilerArguments& link, LinkNeeds& needs) {
 
 std::vector<std::string> linkFlagsFor(const LinkNeeds& needs, const std::vector<std::string>& userFlags) {
   std::vector<std::string> flags = needs;
-  if (std::erase(flags, runtimeNeed)) append(flags, runtimeLinkFlags(CompilerArguments(userFlags)));
+  const CompilerArguments link(userFlags);
+  if (std::erase(flags, stageLinkFlag))
+    append(flags,
+           libraryLinkFlags(
+               "libweft-stage.so", link,
+               Error("can't link staged generators into a static program: they need LLVM's shared library",
+                     "leave out -static")));
+  if (std::erase(flags, runtimeNeed))
+    append(
+        flags,
+        libraryLinkFlags(
+            "libweft.so", link,
+            Error(
+                "can't link the tuner into a static program: it loads generated code while it runs",
+                "leave out -static; to ship one, tune a dynamic build and then build with --freeze REPORT")));
   return flags;
 }
 

@@ -12,6 +12,7 @@
 #include "driver/Metrics.h"
 #include "driver/Paths.h"
 #include "frontend/clang/ClangFrontend.h"
+#include "transform/stage/EmbedQuotes.h"
 
 namespace weft {
 namespace {
@@ -41,6 +42,7 @@ Weaving::Weaving(const Project& project, const WeaveSettings& settings) : metric
   program_ = parseProject(project);
   if (!settings.strategy.path.empty() || !settings.strategy.lastModule.empty())
     strategy_ = script::runStrategy(*program_, settings.strategy);
+  embedQuotesAtFinish(*program_);
   program_->finish();
   seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <span>
 
 #include "base/Files.h"
 
@@ -55,6 +56,37 @@ std::string wovenLineAt(const SourceFile& file, Offset offset) {
   return text.substr(begin, std::min(text.find_first_of("\r\n", begin) - begin, longestShownLine));
 }
 
+/// What goes wrong there is a mistake in a quote or a generator.
+bool isInStageHeader(const ParseMessage& message) {
+  return message.path.find("/include/weft/stage") != std::string::npos;
+}
+
+bool isInQuoteScaffolding(const Program& program, const ParseMessage& message) {
+  const SourceFile* file = fileAt(program, message.path);
+  if (!file || message.offset >= file->text().size()) return false;
+  const Origin origin = file->text().originAt(message.offset);
+  return !origin.verbatim && origin.cause == 0;
+}
+
+/// Says in terms of quotes what Clang says of the C++ that they became.
+void rewordForQuotes(const Program& program, std::span<const ParseMessage> messages, Diagnostic& diagnostic) {
+  std::string& text = diagnostic.message;
+  const auto isScaffolding = [&](const ParseMessage& message) {
+    return isInQuoteScaffolding(program, message);
+  };
+  if (isInStageHeader(messages.front()) && text.starts_with("static assertion"))
+    text.erase(0, text.find("': ") + 3);
+  if (const size_t end = text.find(" cannot be implicitly captured");
+      end != std::string::npos && std::ranges::any_of(messages, isScaffolding)) {
+    text = text.substr(0, end) + " belongs to the generator, and is gone when the quote's code runs";
+    diagnostic.help = "put a backtick before it, to splice its code or its value";
+  }
+  if (const SourceFile* file = fileAt(program, messages.front().path);
+      file && file->command().language == Language::Cpp &&
+      file->text().str().substr(messages.front().offset, 2) == "$<")
+    diagnostic.help = "a source with quotes must include <weft/stage.hpp>";
+}
+
 }  // namespace
 
 Error explainParseErrors(const Program& program, const CompileCommand& command, const ParseResult& result,
@@ -64,8 +96,22 @@ Error explainParseErrors(const Program& program, const CompileCommand& command, 
       std::find_if(messages.begin() + 1, messages.end(), [](auto& one) { return !one.isNote; });
   const ParseMessage& first = messages.front();
   Diagnostic diagnostic{.location = locate(program, command, result, first), .message = first.text};
-  for (auto note = messages.begin() + 1; note != notesEnd && diagnostic.notes.size() < mostNotes; ++note)
-    diagnostic.notes.push_back({locate(program, command, result, *note), note->text});
+  const bool isAboutQuote = std::any_of(messages.begin(), notesEnd, [&](const ParseMessage& message) {
+    return isInStageHeader(message) || isInQuoteScaffolding(program, message);
+  });
+  bool isPlaced = !isAboutQuote || fileAt(program, first.path);
+  for (auto note = messages.begin() + 1; note != notesEnd && diagnostic.notes.size() < mostNotes; ++note) {
+    if (isAboutQuote &&
+        (isInStageHeader(*note) || (!fileAt(program, note->path) && !note->text.starts_with("candidate"))))
+      continue;
+    if (!isPlaced && fileAt(program, note->path)) {
+      diagnostic.location = locate(program, command, result, *note);
+      isPlaced = true;
+    } else if (!isInQuoteScaffolding(program, *note)) {
+      diagnostic.notes.push_back({locate(program, command, result, *note), note->text});
+    }
+  }
+  rewordForQuotes(program, std::span(messages.begin(), notesEnd), diagnostic);
   if (lastCause == 0) {
     if (first.text.ends_with("file not found"))
       diagnostic.help = "give weft the -I and -D flags that the compiler gets";

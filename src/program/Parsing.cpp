@@ -10,6 +10,7 @@
 #include "base/Parallel.h"
 #include "program/ParseErrors.h"
 #include "program/ProgramParts.h"
+#include "program/Quotes.h"
 
 namespace weft {
 namespace {
@@ -37,7 +38,32 @@ std::vector<std::string> pathsOf(const std::vector<IncludedFile>& headers) {
   return paths;
 }
 
+bool wantsStageHeader(const ParseResult& result) {
+  return std::ranges::any_of(result.headers,
+                             [](const IncludedFile& one) { return one.path.ends_with(stageHeader); }) ||
+         std::ranges::any_of(result.errors, [](const ParseMessage& error) {
+           return error.text == fmt::format("'{}' file not found", stageHeader);
+         });
+}
+
 }  // namespace
+
+bool Program::Parts::stage(Program& program, SourceFile& source, const std::vector<IncludedFile>& headers) {
+  const size_t flags = program.compileFlags_.size(), files = program.parts_->translated.size();
+  program.requireCompileFlag("-I" + installedPath("include"));
+  const auto translate = [&](SourceFile& file) {
+    if (program.parts_->translated.contains(&file)) return;
+    if (std::optional<Text> text = translateQuotes(file)) {
+      file.revision_ = std::make_unique<Revision>(std::move(*text));
+      program.parts_->translated.insert(&file);
+    }
+  };
+  translate(source);
+  for (const auto& [path, name] : headers)
+    if (!isRuntimeHeader(path) && !program.parts_->byPath.contains(path))
+      translate(program.addToFiles({name, path, source.command(), true}, readFile(path)));
+  return program.compileFlags_.size() > flags || program.parts_->translated.size() > files;
+}
 
 Program::Program(std::vector<CompileCommand> commands, std::shared_ptr<Frontend> frontend)
     : frontend_(std::move(frontend)), parts_(std::make_unique<Parts>()) {
@@ -54,18 +80,32 @@ Program::Program(std::vector<CompileCommand> commands, std::shared_ptr<Frontend>
     }
     sources.push_back(parts_->byPath.at(path));
   }
+  for (SourceFile* source : sources)
+    if (source->original().find(fmt::format("<{}>", stageHeader)) != std::string::npos)
+      Parts::stage(*this, *source, {});
   std::vector<ParseResult> results(commands.size());
   std::mutex claiming;
-  inParallel(commands.size(), [&](size_t index) {
-    results[index] =
-        frontend_->parse({requestFor(commands[index]).command, {}, [&](const std::string& path) {
-                            if (isRuntimeHeader(path)) return false;
-                            const std::lock_guard lock(claiming);
-                            size_t& reader = firstReader.emplace(path, index).first->second;
-                            const bool isOthersSource = parts_->byPath.contains(path);
-                            return (reader = isOthersSource ? reader : std::min(reader, index)) == index;
-                          }});
-  });
+  const auto claims = [&](size_t index, const std::string& path) {
+    if (isRuntimeHeader(path)) return false;
+    const std::lock_guard lock(claiming);
+    size_t& reader = firstReader.emplace(path, index).first->second;
+    const bool isOthersSource = parts_->byPath.contains(path) && !parts_->byPath.at(path)->isHeader();
+    return (reader = isOthersSource ? reader : std::min(reader, index)) == index;
+  };
+  // Quotes in a header are found when a parse trips over them, and then it is repeated.
+  for (bool isFirst = true, isStale = true; std::exchange(isStale, false); isFirst = false) {
+    const ParseRequest common = requestFor({});
+    inParallel(commands.size(), [&](size_t index) {
+      if (!isFirst && results[index].errors.empty()) return;
+      ParseRequest request{commands[index], common.overlays,
+                           [&](const std::string& path) { return claims(index, path); }};
+      request.command.flags.insert(request.command.flags.end(), compileFlags_.begin(), compileFlags_.end());
+      results[index] = frontend_->parse(request);
+    });
+    for (size_t index = 0; index < commands.size(); ++index)
+      if (wantsStageHeader(results[index]))
+        isStale |= Parts::stage(*this, *sources[index], results[index].headers);
+  }
   for (size_t index = 0; index < commands.size(); ++index)
     if (!results[index].errors.empty()) throw explainParseErrors(*this, commands[index], results[index], 0);
 
@@ -95,14 +135,25 @@ SourceFile& Program::addToFiles(SourceFile::Identity identity, std::string bytes
 void Program::adoptFirstTree(SourceFile& file, std::shared_ptr<const Tree> tree) {
   if (!tree) throw std::logic_error("the front end gave no tree for " + file.path());
   file.ownLineMarks_ = tree->lineMarks;
+  for (LineMark& mark : file.ownLineMarks_)
+    if (mark.offset < file.text().size()) mark.offset = file.text().originAt(mark.offset).offset;
   file.revision_->adopt(std::move(tree));
 }
 
 void Program::addHeaders(const CompileCommand& command, const ParseResult& result) {
-  for (const IncludedFile& header : result.headers)
-    if (auto tree = treeAt(result, header.path); tree && !parts_->byPath.contains(header.path))
+  for (const IncludedFile& header : result.headers) {
+    auto tree = treeAt(result, header.path);
+    const auto known = parts_->byPath.find(header.path);
+    if (tree && known == parts_->byPath.end()) {
       adoptFirstTree(addToFiles({header.name, header.path, command, true}, readFile(header.path)),
                      std::move(tree));
+    } else if (tree && known->second->isHeader() && !known->second->isNew() &&
+               !known->second->revision_->tree()) {
+      // It was searched for quotes before it had a tree.
+      known->second->identity_.command = command;
+      adoptFirstTree(*files_.emplace_back(known->second), std::move(tree));
+    }
+  }
 }
 
 SourceFile& Program::addFile(const std::string& path, std::string_view text) {
@@ -132,7 +183,7 @@ ParseRequest Program::requestFor(CompileCommand command) {
   ParseRequest request{std::move(command)};
   request.command.flags.insert(request.command.flags.end(), compileFlags_.begin(), compileFlags_.end());
   for (SourceFile* file : files_)
-    if (file->isNew() || file->revision_->editCount() > 0)
+    if (file->isNew() || file->revision_->editCount() > 0 || parts_->translated.contains(file))
       request.overlays.push_back({file->path(), file->text().str(), file->lineMarks()});
   return request;
 }

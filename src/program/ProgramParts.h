@@ -52,6 +52,12 @@ struct Program::Parts {
   void checkSameForAllReaders(const Program& program, const SourceFile& file, const EditPlan& plan);
 
   HeaderReadings headerReadings;
+  /// Before their first trees, readies a source that uses weft/stage.hpp and those of its headers that are
+  /// known. Returns whether that changed anything.
+  static bool stage(Program& program, SourceFile& source, const std::vector<IncludedFile>& headers);
+
+  /// The files whose quotes were made plain C++.
+  std::unordered_set<const SourceFile*> translated;
   std::vector<Snapshot> snapshots;
   std::vector<std::unique_ptr<SourceFile>> owned;
   std::unordered_map<std::string, SourceFile*> byPath;

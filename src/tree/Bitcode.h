@@ -12,6 +12,8 @@ struct BitcodeRequest {
   ParseRequest unit;
   /// The other unit that defines the external function of this qualified name, if just one does.
   std::function<std::optional<ParseRequest>(const std::string& qualifiedName)> unitDefining;
+  /// Asks for its quotes instead. Their `function` is the quote's number, and their `instance` its key.
+  bool wantsQuotes = false;
 };
 
 /// Something of the program that generated code uses in place of a copy of its own.

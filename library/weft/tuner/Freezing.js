@@ -75,6 +75,7 @@ class Freezing extends Weaver {
       version,
       values,
       isSpecialized && candidate.specialize.map((name) => bound[name] ?? bound),
+      candidate?.staged && bound,
     ]);
     const known = this.#outcomes.findIndex((outcome) => outcome.identity === identity);
     if (known >= 0) return known + 1;
@@ -88,6 +89,7 @@ class Freezing extends Weaver {
         parametersAmong(this.space.live[version]).filter((knob) => knob.isPublished),
       ));
       maker.transform(variant, setting);
+      variant.callee ??= variant.staged?.frozenCallee(bound, setting);
       const $copy = /** @type {FunctionJp} */ (variant.$code);
       if (isSpecialized)
         outcome.guard = blaming(candidate.at, () =>

@@ -183,10 +183,11 @@ export default class Inputs {
   /**
    * Code by which a callback reads an input.
    * @param {number} index
+   * @param {string} [array]
    */
-  read(index) {
+  read(index, array = "inputs") {
     const { type } = this.all[index];
     const as = type === "WEFT_DOUBLE" ? "double" : type === "WEFT_FLOAT" ? "float" : "int";
-    return `weft_as_${as}(inputs[${index}])`;
+    return `weft_as_${as}(${array}[${index}])`;
   }
 }

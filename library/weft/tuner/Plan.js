@@ -15,6 +15,7 @@
  * @property {string[]} specialize
  * @property {unknown} [generator]
  * @property {unknown} [keep]
+ * @property {import("./Staged.js").Generating} [staged]
  */
 
 /** @typedef {{version: unknown, knobs: unknown, at: Place}} SpelledChoice */

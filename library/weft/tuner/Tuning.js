@@ -67,8 +67,9 @@ class Tuning extends Weaver {
    * @returns {import("./Dispatch.js").Branch}
    */
   #branch(variant, isLast) {
-    const { version, pins, callee, $code } = variant;
+    const { version, pins, $code } = variant;
     const choice = `${this.call}.choice`;
+    const callee = variant.staged?.callee(`${choice}->code`) ?? variant.callee;
     const tests = isLast
       ? []
       : [...pins].map(([knob, value]) => ` && ${this.values(knob)} == ${knob.literalOf(value)}`);
@@ -129,7 +130,8 @@ class Tuning extends Weaver {
   /** The code that knowledge of this tuner holds for, as far as it is known before anything is woven. */
   #fingerprint() {
     const { candidates, measured, search } = this.plan;
-    const $others = [measured?.site, search?.$function, ...candidates.map(({ algorithm }) => algorithm?.function)];
+    const $candidates = candidates.map(({ algorithm, staged }) => algorithm?.function ?? staged?.$function);
+    const $others = [measured?.site, search?.$function, ...$candidates];
     const $code = [this.facts.site, ...$others, ...this.$replacements].filter((one) => one !== undefined);
     return primitives.fingerprint($code, host.readFile(host.here().file));
   }
@@ -140,7 +142,10 @@ class Tuning extends Weaver {
     primitives.requireRuntime();
     const maker = this.start();
     const variants = maker.makeAll();
-    const generators = this.#specialize(maker, variants);
+    const generators = [
+      ...this.#specialize(maker, variants),
+      ...variants.flatMap(({ staged, version }) => staged?.describe(version, this.inputs) ?? []),
+    ];
     const records = plan.measured ? [] : points.records(call, facts);
     const observer = checks || records.length ? { call, records, checks } : undefined;
     const original = observer && this.originalCall(valueOf, checks && `weft_checked(${call})`);

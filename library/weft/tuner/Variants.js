@@ -5,6 +5,7 @@ import { namesIn, replaceNames } from "./Expression.js";
 import { actingAs, blaming } from "./Mistakes.js";
 import { primitives } from "./Primitives.js";
 import { parametersAmong } from "./Settings.js";
+import Staged from "./Staged.js";
 
 /** @typedef {import("../Knob.js").default} Knob */
 /** @typedef {import("./Space.js").Setting} Setting */
@@ -16,6 +17,7 @@ import { parametersAmong } from "./Settings.js";
  * @property {Setting} pins The knob values that it is made for.
  * @property {Joinpoint} [$code] A function or, at a statement, a block. Missing for a library's function.
  * @property {string} [callee] What a function is called by.
+ * @property {Staged} [staged] Where the code comes from a staged generator.
  * @property {Knob[]} leading The knobs that it takes before its other arguments.
  * @property {import("./Primitives.js").Argument[]} arguments
  */
@@ -67,8 +69,10 @@ export default class Variants {
    * @returns {Variant}
    */
   copy(version, pins, leading) {
-    const { name, at, algorithm, replace, transform, specialize } = this.plan.candidates[version - 1];
+    const { name, at, algorithm, replace, transform, specialize, staged } = this.plan.candidates[version - 1];
     const { site, kind, definition, arguments: passed } = this.facts;
+    if (staged)
+      return { version, pins, staged: new Staged(this.plan, this.space, version), leading: [], arguments: passed };
     const wanted = identifierFrom(
       [algorithm?.name ?? this.facts.name, algorithm ? "copy" : name, ...pins.values()].join(" "),
     );

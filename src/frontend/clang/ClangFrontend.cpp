@@ -12,6 +12,7 @@
 #include "frontend/clang/Expander.h"
 #include "frontend/clang/Lowering.h"
 #include "frontend/clang/bitcode/MarkedFunctions.h"
+#include "frontend/clang/bitcode/QuotePieces.h"
 
 namespace weft {
 namespace {
@@ -164,7 +165,9 @@ public:
     return std::move(isPosingBetter ? posing : plain);
   }
 
-  BitcodeResult emitBitcode(const BitcodeRequest& request) override { return emitMarkedFunctions(request); }
+  BitcodeResult emitBitcode(const BitcodeRequest& request) override {
+    return request.wantsQuotes ? emitQuotePieces(request.unit) : emitMarkedFunctions(request);
+  }
 
 private:
   std::optional<bool> poses(const std::string& unit) {

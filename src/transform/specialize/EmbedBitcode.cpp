@@ -1,99 +1,30 @@
 #include <fmt/core.h>
 
-#include <map>
-#include <set>
+#include <algorithm>
 
 #include "base/Installation.h"
 #include "transform/code/Lookup.h"
-#include "transform/code/Tokens.h"
+#include "transform/specialize/BitcodeRows.h"
 #include "transform/specialize/Specialize.h"
 #include "tree/Bitcode.h"
 
 namespace weft {
 namespace {
 
-/// As string literals of one line each. A question mark could start a trigraph.
-std::string bytesAsLiteral(std::string_view bytes) {
-  std::string text = "\"";
-  size_t lineStart = 0;
-  for (size_t at = 0; at < bytes.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(bytes[at]);
-    const bool beforeDigit = at + 1 < bytes.size() && bytes[at + 1] >= '0' && bytes[at + 1] <= '9';
-    if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?')
-      text += bytes[at];
-    else
-      text += beforeDigit ? fmt::format("\\{:03o}", byte) : fmt::format("\\{:o}", byte);
-    if (text.size() - lineStart > 2000) lineStart = (text += "\"\n     \"").size();
-  }
-  return text + '"';
-}
-
 /// The tables of weft/jit.h for one source.
-class UnitTables {
-public:
-  explicit UnitTables(Program& program) : program_(program) {}
-
-  void add(const FunctionBitcode& bitcode) {
-    std::string rows;
-    for (const SharedSymbol& symbol : bitcode.symbols)
-      rows += fmt::format("    {{{}, (const volatile void*){}}},\n", bytesAsLiteral(symbol.name),
-                          addressOf(symbol));
-    const std::string symbols = program_.freshName("weft_symbols");
-    declarations_ += fmt::format("static const weft_symbol {}[] = {{\n{}    {{0, 0}}}};\n", symbols, rows);
-    rows_ += fmt::format(
-        "    {{{}, {},\n     {},\n     {}, {}, {}}},\n", bytesAsLiteral(bitcode.function),
-        bytesAsLiteral(bitcode.instance), bytesAsLiteral(bitcode.bytes), bitcode.bytes.size(), symbols,
-        bitcode.layoutChecks.empty() ? "1" : joinedWith(bitcode.layoutChecks, " &&\n         "));
-  }
-
-  std::string text() {
-    std::string quiet;
-    for (const char* warning :
-         {"pragmas", "unknown-warning-option", "pedantic", "overlength-strings", "old-style-cast",
-          "useless-cast", "cast-qual", "zero-as-null-pointer-constant", "attribute-alias",
-          "missing-attributes", "deprecated-declarations", "global-constructors", "conditionally-supported"})
-      quiet += fmt::format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
-    return fmt::format(R"(
-
-/* The bitcode of the functions that are specialized at run time, and what they share with this program. */
-#pragma GCC diagnostic push
-{0}{1}static const weft_bitcode {2}[] = {{
-{3}    {{0, 0, 0, 0, 0, 0}}}};
-static const weft_unit {4} = {{{5}, {2}}};
-__attribute__((__constructor__(101))) static void {6}(void) {{ weft_this_unit = &{4}; }}
-#pragma GCC diagnostic pop
+std::string unitTables(Program& program, const BitcodeRows& rows) {
+  const std::string all = program.freshName("weft_all_bitcode");
+  const std::string unit = fmt::format(R"(static const weft_unit {0} = {{{1}, {2}}};
+__attribute__((__constructor__(101))) static void {3}(void) {{ weft_this_unit = &{0}; }}
 )",
-                       quiet, declarations_, program_.freshName("weft_all_bitcode"), rows_,
-                       program_.freshName("weft_woven_unit"),
-                       bytesAsLiteral(installedPath("libexec/weft/weft-jit")),
-                       program_.freshName("weft_announce_unit"));
-  }
-
-private:
-  std::string addressOf(const SharedSymbol& symbol) {
-    if (!symbol.address.empty() && symbol.kind != SharedSymbol::Kind::ThreadVariable) return symbol.address;
-    const auto [alias, isNew] = aliases_.try_emplace(symbol.name);
-    if (!isNew) return "&" + alias->second;
-    alias->second = program_.freshName("weft_shared");
-    if (symbol.kind == SharedSymbol::Kind::ThreadVariable) {
-      declarations_ += fmt::format("static const volatile void* {}(void) {{ return {}; }}\n", alias->second,
-                                   symbol.address);
-    } else {
-      // A weak reference names anything that the linker knows, private or overloaded, and can't break the
-      // link.
-      const bool isFunction = symbol.kind == SharedSymbol::Kind::Function;
-      declarations_ +=
-          fmt::format("static {} {}{} __attribute__((__weakref__({})));\n", isFunction ? "void" : "char",
-                      alias->second, isFunction ? "(void)" : "", bytesAsLiteral(symbol.name));
-    }
-    return "&" + alias->second;
-  }
-
-  Program& program_;
-  std::map<std::string, std::string> aliases_;
-  std::string declarations_;
-  std::string rows_;
-};
+                                       program.freshName("weft_woven_unit"),
+                                       bytesAsLiteral(installedPath("libexec/weft/weft-jit")), all,
+                                       program.freshName("weft_announce_unit"));
+  return "\n\n/* The bitcode of the functions that are specialized at run time, and what they share with "
+         "this "
+         "program. */\n" +
+         rows.text("weft_bitcode", all, unit);
+}
 
 std::optional<ParseRequest> unitThatDefines(Program& program, const SourceFile& asking,
                                             const std::string& qualifiedName) {
@@ -128,7 +59,7 @@ std::string tablesFor(Program& program, SourceFile& source, const std::vector<Ma
                   fmt::format("Clang can't compile '{}': {}", source.name(), result.errors.front().text), {},
                   "generated code is Clang's, so the source must be one that Clang reads too");
   }
-  UnitTables tables(program);
+  BitcodeRows rows(program, "weft_symbol");
   for (FunctionBitcode& bitcode : result.functions) {
     if (!bitcode.obstacle.empty()) {
       const auto function = std::ranges::find(functions, bitcode.function, &MarkedFunction::mark);
@@ -136,9 +67,9 @@ std::string tablesFor(Program& program, SourceFile& source, const std::vector<Ma
       refuseBitcode(function == functions.end() ? functions.front() : *function, reason, bitcode.obstacle,
                     bitcode.help);
     }
-    tables.add(bitcode);
+    rows.add(bytesAsLiteral(bitcode.function), bitcode);
   }
-  return result.functions.empty() ? "" : tables.text();
+  return result.functions.empty() ? "" : unitTables(program, rows);
 }
 
 void embedBitcode(Program& program, const std::vector<MarkedFunction>& functions) {
@@ -154,9 +85,7 @@ void embedBitcode(Program& program, const std::vector<MarkedFunction>& functions
   }
   program.setCause("specialize", [asked = functions.front().asked] { return asked; });
   for (const auto& [source, text] : additions) {
-    const Tree& tree = program.tree(*source);
-    const auto end = static_cast<Offset>(tree.expanded->text.size());
-    if (!text.empty()) program.apply(tree, EditPlan().insert({0, end}, Side::After, Snippet::hidden(text)));
+    if (!text.empty()) appendHidden(program, *source, text);
     // Making the bitcode compiled all that the strategy wrote.
     program.noteCompiled(*source);
   }
