@@ -86,9 +86,7 @@ void followCompile(int process) {
   if (const unsigned ids = WEFT_IS_ON_(&compileMark) ? idsOf(compileMark) : 0) followProcess(process, ids);
 }
 
-}  // namespace weft::trace
-
-using namespace weft::trace;
+extern "C" {
 
 weft_scope weft_begin_(weft_mark* mark) noexcept {
   const unsigned ids = idsOf(*mark);
@@ -140,3 +138,6 @@ void weft_unwind_concepts(int depth) noexcept {
     lane->unwindTo(depth, buffer->now());
   }
 }
+
+}  // extern "C"
+}  // namespace weft::trace
