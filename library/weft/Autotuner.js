@@ -333,15 +333,11 @@ export default class Autotuner {
    * @param {string} path Relative to the strategy.
    */
   operatingPoints(path) {
-    const folder = host.here().file.replace(/[^/]*$/, "");
-    const file = native.absolutePath(
-      requireText("the path of operating points", path).startsWith("/") ? path : folder + path,
-    );
-    if (!/"tuners"\s*:/.test(host.readFile(file)))
-      throw new StrategyError(`'${path}' is no tuning report`, {
-        help: `make one of mARGOt's XML or JSON with: weft report ${path} --json points.json`,
-      });
-    this.#plan.pointFiles.push(file);
+    const plan = this.#plan;
+    if (plan.pointFiles.length > 0) throw new StrategyError(`the tuner '${plan.name}' already has operating points`);
+    /** @type {typeof import("./tuner/OperatingPoints.js").default} */
+    const findPoints = native.loadLibrary("weft/tuner/OperatingPoints.js").default;
+    plan.pointFiles.push(findPoints(requireText("the path of operating points", path), plan.name));
     return this;
   }
 

@@ -71,6 +71,8 @@ export default class Knob {
   variable;
   /** Whether that variable gets it from its initializer, rather than being assigned at the update point. */
   initializesVariable = false;
+  /** Whether that variable keeps what the tuner last gave it, since the program never assigns it. */
+  ownsVariable = false;
   /** @type {string | undefined} An expression for the initial value, if only the running program knows it. */
   initialAtRunTime;
 
@@ -123,11 +125,14 @@ export default class Knob {
     if (!($variable instanceof Vardecl || $variable instanceof Field))
       throw wrongArgument("the variable of Knob.of", "a vardecl, a param or a field", $variable);
     const code = $variable.init?.code.trim() ?? "";
+    const constant = $variable.init instanceof Expression ? $variable.init.constantValue : undefined;
     const listed = values instanceof Range ? values.values : values;
     const sample = Array.isArray(listed) ? listed[0] : 0;
     const named = [code, code.replace(/^"(.*)"$/, "$1")];
     const spelled =
-      typeof sample === "string" ? (named.find((name) => listed?.includes(name)) ?? named[1]) : literalIn(code);
+      typeof sample === "string"
+        ? (named.find((name) => listed?.includes(name)) ?? named[1])
+        : (literalIn(code) ?? constant);
     const own = typeof sample === "boolean" && spelled !== undefined ? Boolean(spelled) : spelled;
     // The code as written is always a candidate.
     const isMissing =
@@ -141,6 +146,11 @@ export default class Knob {
 
   /** Whether the initial value is whatever the program gives the variable. */
   followsProgram = false;
+
+  /** Whether that value is read from the variable as the program runs. */
+  get startsAtVariable() {
+    return this.followsProgram && this.initialAtRunTime !== undefined;
+  }
 
   /**
    * @param {unknown} value

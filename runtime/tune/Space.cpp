@@ -6,6 +6,8 @@
 #include <climits>
 #include <cmath>
 
+#include "weft/site.h"
+
 namespace weft::runtime {
 namespace {
 
@@ -83,6 +85,10 @@ void weft_set_range(weft_space* space, int knob, weft_range range, double initia
   if (axis.size() == 0) axis = Axis(weft_list(&initial, 1));
   space->initial[knob] = axis.spans(initial) ? initial : axis.at(axis.nearest(initial));
   space->axes[knob] = std::move(axis);
+}
+
+void weft_set_own_value_(weft_space* space, int knob, double value) {
+  if (std::isfinite(value)) space->initial[knob] = value;
 }
 
 int weft_knob_count(const weft_space* space, int knob) {

@@ -217,11 +217,15 @@ weft_call Thread::startRegion(Tuner& tuner, std::uintptr_t stack) {
   std::unique_lock lock(tuner.mutex());
   tuner.tick(tuner.readClock());
   std::uint64_t mark = tuner.beginRegion();
+  // As the update point, it gives the knobs' values to the code that runs before the site does.
+  const Description& description = tuner.description();
+  bool setsKnobs = !description.options.updateApart && !description.knobs.empty();
+  const weft_choice* choice = setsKnobs ? tuner.heldChoice(nullptr) : tuner.asWritten();
   lock.unlock();
   Frame& frame = push(tuner, nullptr, {}, stack);
   frame.mark = mark;
   frame.start();
-  return {tuner.asWritten(), nullptr, frame.ticket};
+  return {choice, nullptr, frame.ticket};
 }
 
 Frame& Thread::push(Tuner& tuner, Lane* lane, const Plan& plan, std::uintptr_t stack) {

@@ -228,6 +228,10 @@ void Tuner::passUpdatePoint() {
 
 const weft_choice* Tuner::update(const weft_input* inputs) {
   passUpdatePoint();
+  return heldChoice(inputs);
+}
+
+const weft_choice* Tuner::heldChoice(const weft_input* inputs) {
   Inputs given(inputs, inputs ? description_.inputs.size() : 0);
   bool known = inputs || description_.inputs.empty();
   Scenario* scenario = known ? scenarioFor(given) : latest_;

@@ -47,6 +47,8 @@ public:
 
   void trigger();
   const weft_choice* update(const weft_input* inputs);
+  /// The choice of the last update, for these inputs or else for the scenario that the site saw last.
+  const weft_choice* heldChoice(const weft_input* inputs);
   /// Returns the mark that `endRegion` needs.
   std::uint64_t beginRegion();
   /// Returns the scenario that was measured, if any.

@@ -151,7 +151,8 @@ export default class Description {
       const spell = (/** @type {string | number} */ part) =>
         typeof part === "number" ? literal(part) : `WEFT_REAL(${this.#inCallback(parse({ text: part, at: knob.at }))})`;
       const initial = spell(knob.initialAtRunTime ?? knob.numberOf(knob.initial));
-      return `weft_set_range(space, ${index}, ${this.#rangeOf(knob, spell)}, ${initial});`;
+      const own = knob.startsAtVariable ? [`weft_set_own_value_(space, ${index}, ${initial});`] : [];
+      return [`weft_set_range(space, ${index}, ${this.#rangeOf(knob, spell)}, ${initial});`, ...own];
     });
     if (statements.length === 0) return;
     const name = this.#addCallback("ranges", "void", ["weft_space* space", "const weft_input* inputs"], statements);

@@ -1,13 +1,16 @@
 // Weaves a report's winners as plain code: each runs under a test for its scenario, and all else as written.
+import host from "weft:host";
+
 import Specialization from "../Specialization.js";
 import { comment, literal, operand, quoted } from "./Code.js";
 import Inputs from "./Inputs.js";
 import { blaming } from "./Mistakes.js";
-import { primitives } from "./Primitives.js";
+import { frozenReport, primitives } from "./Primitives.js";
 import { argumentsOf, assigning, converted, parametersAmong, publishing } from "./Settings.js";
 import Weaver from "./Weaver.js";
-import { winnersOf } from "./Winners.js";
+import { failedCheck, winnersOf } from "./Winners.js";
 
+/** @typedef {import("../Knob.js").default} Knob */
 /** @typedef {import("./Space.js").Choice} Choice */
 /** @typedef {import("./Winners.js").Winner} Winner */
 /** @typedef {Choice & {identity: string, variant?: import("./Variants.js").Variant, guard?: string}} Outcome */
@@ -41,6 +44,14 @@ function isAmong({ type }, text, values) {
   return tests.length > 1 ? `(${tests.join(" || ")})` : (tests[0] ?? "0");
 }
 
+/**
+ * Whether the knob's variable may hold a value that the program gave it.
+ * @param {Knob} knob
+ */
+function isProgramsToo({ variable, initializesVariable, ownsVariable }) {
+  return Boolean(variable) && !initializesVariable && !ownsVariable;
+}
+
 class Freezing extends Weaver {
   /** @type {Outcome[]} Numbered from 1 in the code, where 0 is the code as written. */
   #outcomes = [];
@@ -66,11 +77,9 @@ class Freezing extends Weaver {
     const candidate = this.plan.candidates[version - 1];
     const isSpecialized = bound && candidate?.specialize.length > 0;
     const values = this.space.live[version].map((knob) => setting.get(knob));
-    if (
-      version === 0 &&
-      this.space.live[0].every((knob, at) => !knob.initialAtRunTime && (values[at] ?? knob.initial) === knob.initial)
-    )
-      return 0;
+    const isAsWritten = (/** @type {Knob} */ knob) =>
+      !knob.initialAtRunTime && !isProgramsToo(knob) && (setting.get(knob) ?? knob.initial) === knob.initial;
+    if (version === 0 && this.space.live[0].every(isAsWritten)) return 0;
     const identity = JSON.stringify([
       version,
       values,
@@ -123,10 +132,14 @@ class Freezing extends Weaver {
    */
   #rows(maker) {
     const { plan, space, inputs } = this;
-    const rules = plan.rules.map(({ when, version, knobs, at }) => ({
-      test: operand(when.text),
-      choice: blaming(at, () => space.choice(version, knobs)),
-    }));
+    const rules = plan.rules.map(({ when, version, knobs, at }) => {
+      const choice = blaming(at, () => space.choice(version, knobs));
+      if (!failedCheck(plan.name, space.versionNames[choice.version], knobs)) return { test: operand(when.text), choice };
+      host.warn(`this rule's choice gave a wrong result in '${frozenReport}', so it is frozen as the code as written`, {
+        location: at,
+      });
+      return { test: operand(when.text), choice: undefined };
+    });
     /** @type {Map<string, {outcome: number, instance: string, keys: unknown[][]}>} */
     const groups = new Map();
     // Scenarios that differ only in their last value share one test.
@@ -137,7 +150,7 @@ class Freezing extends Weaver {
       const name = JSON.stringify([outcome, instance, values.slice(0, -1)]);
       if (outcome > 0) groups.set(name, { outcome, instance, keys: [...(groups.get(name)?.keys ?? []), values] });
     }
-    const ruled = rules.map(({ test, choice }) => ({ test, outcome: this.#outcomeOf(maker, choice) }));
+    const ruled = rules.map(({ test, choice }) => ({ test, outcome: choice ? this.#outcomeOf(maker, choice) : 0 }));
 
     return (keys) => {
       const learned = [...groups.values()].map(({ outcome, instance, keys: values }) => {
@@ -185,6 +198,21 @@ class Freezing extends Weaver {
   }
 
   /**
+   * Sets the program's variables. One that only the tuner writes goes back to its initial value for other inputs.
+   * @param {string} winner
+   */
+  #assigning(winner) {
+    return this.space.knobs.flatMap((knob) => {
+      const tests = this.#outcomes.flatMap(({ setting }, index) =>
+        setting.has(knob) || !(knob.followsProgram || knob.initialAtRunTime) ? `${winner} == ${index + 1}` : [],
+      );
+      if (!knob.ownsVariable && tests.length === 0) return [];
+      const condition = knob.ownsVariable ? "" : tests.length > 1 ? `(${tests.join(" || ")})` : tests[0];
+      return assigning([knob], this.#valuesBy(winner), condition, this.facts.isCpp);
+    });
+  }
+
+  /**
    * Sets the knobs at an update point that lies apart, and gives what the site must do for that.
    * @param {Joinpoint} $update
    * @param {string} winner
@@ -195,7 +223,7 @@ class Freezing extends Weaver {
     const chosen = this.fresh("chosen");
     const valueOf = this.#valuesBy(chosen);
     const known = space.knobs.filter((knob) => knob.variable || !knob.initialAtRunTime);
-    const statements = [...publishing(known, valueOf), ...assigning(known, valueOf, `${chosen} != 0`, facts.isCpp)];
+    const statements = [...publishing(known, valueOf), ...this.#assigning(chosen)];
     if (statements.length === 0) return [];
     const keys = (plan.update?.keys ?? []).map(({ text }) => text);
     const isKnownThere =
@@ -253,9 +281,7 @@ class Freezing extends Weaver {
         ? { condition, call: `${variant.callee}(${passed.join(", ")})` }
         : { condition, $block: variant.$code };
     });
-    const assignments = $update
-      ? this.#updateApart($update, winner, choosing)
-      : assigning(space.knobs, valueOf, `${winner} != 0`, facts.isCpp);
+    const assignments = $update ? this.#updateApart($update, winner, choosing) : this.#assigning(winner);
     this.finish(
       this.#outcomes.flatMap(({ variant }) => variant ?? []),
       valueOf,

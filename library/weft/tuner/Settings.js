@@ -47,7 +47,14 @@ export function connectVariables(knobs, $update, $site) {
     } else if (!isInScope) {
       throw refuse("it is not in scope at the update point", "name a point where it is, with .updateBefore($jp)");
     } else if (knob.followsProgram && !knob.isNamed && (isAssigned || !knob.hasGivenInitial)) {
-      if (primitives.variableFacts($variable, $site).isInScope) knob.initialAtRunTime = knob.name;
+      if (!primitives.variableFacts($variable, $site).isInScope) continue;
+      knob.initialAtRunTime = knob.name;
+      // The knob must be able to hold whatever the program has put there.
+      const [{ kind, size }] = primitives.probe($site, [knob.name]);
+      if (kind === "floating") knob.type = "double";
+      else if (size > 4 && knob.type === "int") knob.type = "long";
+    } else {
+      knob.ownsVariable = !isAssigned && !knob.initialAtRunTime;
     }
   }
 }
@@ -73,18 +80,19 @@ export function publishing(knobs, valueOf) {
  * Statements that set the program's own variables.
  * @param {Knob[]} knobs
  * @param {Values} valueOf
- * @param {string} condition Whether there is a choice to apply.
+ * @param {string} condition Whether there is a choice to apply; empty if there always is.
  * @param {boolean} isCpp
  */
 export function assigning(knobs, valueOf, condition, isCpp) {
   return knobs.flatMap((knob) => {
     const { name, variable: $variable } = knob;
     if (!$variable || knob.initializesVariable) return [];
-    if (holdsText($variable)) return `if (${condition}) ${name} = ${knob.decode(valueOf(knob), true)};`;
+    if (holdsText($variable))
+      return `${condition && `if (${condition}) `}${name} = ${knob.decode(valueOf(knob), true)};`;
     // Threads may share the variable, so it is written only when it changes.
     const type = $variable.type.code.replace(/\s*&$|^volatile /g, "");
     const value = type === knob.type ? knob.decode(valueOf(knob)) : converted(isCpp, type, knob.decode(valueOf(knob)));
-    return `if (${condition} && ${name} != ${value}) ${name} = ${value};`;
+    return `if (${condition && `${condition} && `}${name} != ${value}) ${name} = ${value};`;
   });
 }
 

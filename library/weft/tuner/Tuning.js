@@ -28,6 +28,21 @@ class Tuning extends Weaver {
     this.description = new Description(plan, this.space, this.inputs, this.prefix);
     this.points = new Points(this);
     this.checks = plan.regions && checkStatements(this.facts, plan.regions, this.call);
+    if (this.checks) this.#requireCheckable();
+  }
+
+  /** A check runs the site again with the original's settings, so these must be the site's to change. */
+  #requireCheckable() {
+    const { plan, space } = this;
+    if (plan.measured)
+      throw new Refusal(`can't check '${plan.name}': what is measured lies apart from the site`, {
+        help: "leave out .check or .measureAround, or take what is measured as the site",
+      });
+    const knob = plan.update && space.knobs.find((one) => one.variable && !one.initializesVariable);
+    if (knob)
+      throw new Refusal(`can't check '${plan.name}': '${knob.name}' is set before the site, for both of its runs`, {
+        help: "leave out .check or .updateBefore, or take the update point as the site",
+      });
   }
 
   /**
@@ -121,6 +136,19 @@ class Tuning extends Weaver {
       .declare(scope);
   }
 
+  /**
+   * Sets a knob's variable at the site. Versions in which the knob doesn't live keep the caller's argument.
+   * @param {import("../Knob.js").default} knob
+   */
+  #assigning(knob) {
+    const { call, facts, space } = this;
+    const isArgument = facts.kind === "function" && knob.variable instanceof Param;
+    const tests = space.versionsWith([knob]).map((version) => `${call}.choice->version == ${version}`);
+    const isScoped = isArgument && !space.siteKnobs.includes(knob);
+    const condition = isScoped ? `(${tests.join(" || ")})` : `!${call}.choice->as_written`;
+    return assigning([knob], this.values, condition, facts.isCpp);
+  }
+
   /** @param {boolean} isInstance */
   #siteValue(isInstance) {
     const [name, describe] = [quoted(this.plan.name), this.description.name];
@@ -153,7 +181,7 @@ class Tuning extends Weaver {
     const branches = variants.map((variant, index) =>
       this.#branch(variant, variants[index + 1]?.version !== variant.version),
     );
-    const assignments = this.$update ? [] : assigning(space.knobs, valueOf, `!${call}.choice->as_written`, facts.isCpp);
+    const assignments = this.$update ? [] : space.knobs.flatMap((knob) => this.#assigning(knob));
     const hasTailCalls = facts.kind === "function" && !observer && !this.reenters && branches.length > 0;
     const settled = [...publishing(space.knobs, valueOf), ...assignments, ...returns(facts, branches)];
     const enter = this.#enter(lines, !observer, hasTailCalls ? settled : undefined);

@@ -8,8 +8,10 @@ import { frozenReport } from "./Primitives.js";
  * @typedef {object} ReportedTuner
  * @property {string} name
  * @property {{name: string, key?: boolean}[]} [inputs]
- * @property {{key: unknown[], state: string, best?: {version: string, knobs?: object, bound?: object}}[]} scenarios
+ * @property {{key: unknown[], state: string, best?: ReportedChoice, candidates?: ReportedChoice[]}[]} scenarios
  */
+
+/** @typedef {{version: string, knobs?: Record<string, unknown>, bound?: object, status?: string}} ReportedChoice */
 
 /**
  * @typedef {object} Winner
@@ -21,6 +23,32 @@ import { frozenReport } from "./Primitives.js";
 
 /** @type {ReportedTuner[] | undefined} */
 let tuners;
+
+function allReported() {
+  // The command line has made sure that it is a report.
+  return (tuners ??= /** @type {ReportedTuner[]} */ (
+    JSON.parse(host.readFile(frozenReport ?? "").replace(/^\ufeff/, "")).tuners
+  ));
+}
+
+/** @param {string} name Of a tuner, or of a template's tuners. */
+function reportedAs(name) {
+  return allReported().filter((tuner) => tuner.name === name || tuner.name.startsWith(`${name} [`));
+}
+
+/**
+ * Whether `.check` has found, in any scenario, that this choice gives another result than the original.
+ * @param {string} name The tuner's.
+ * @param {string} version
+ * @param {object} knobs
+ */
+export function failedCheck(name, version, knobs) {
+  return reportedAs(name)
+    .flatMap(({ scenarios }) => scenarios)
+    .flatMap(({ candidates }) => candidates ?? [])
+    .filter((candidate) => candidate.status === "wrong" && candidate.version === version)
+    .some((candidate) => Object.entries(knobs).every(([knob, value]) => candidate.knobs?.[knob] === value));
+}
 
 /**
  * @param {string} name
@@ -34,17 +62,22 @@ function mismatch(name, reason, help) {
 }
 
 /**
+ * Whether `value` can only be an initial one that the program worked out, as frozen code will again.
+ * @param {import("../Knob.js").default} knob
+ * @param {unknown} value
+ */
+function isRunTimeInitial({ initialAtRunTime, values }, value) {
+  return initialAtRunTime !== undefined && values !== undefined && !values.some((one) => one === value);
+}
+
+/**
  * @param {string} name
  * @param {import("./Space.js").default} space
  * @param {string[]} keyNames
  * @returns {Winner[]}
  */
 export function winnersOf(name, space, keyNames) {
-  // The command line has made sure that it is a report.
-  tuners ??= /** @type {ReportedTuner[]} */ (
-    JSON.parse(host.readFile(frozenReport ?? "").replace(/^\ufeff/, "")).tuners
-  );
-  const own = tuners.filter((tuner) => tuner.name === name || tuner.name.startsWith(`${name} [`));
+  const own = reportedAs(name);
   const scenarios = own.flatMap((tuner) => tuner.scenarios);
   if (scenarios.length === 0)
     host.warn(`the report '${frozenReport}' has nothing on the tuner '${name}', which is frozen as written`, {
@@ -52,7 +85,7 @@ export function winnersOf(name, space, keyNames) {
         ? ""
         : suggest(
             name,
-            tuners.map((tuner) => tuner.name),
+            allReported().map((tuner) => tuner.name),
           ),
     });
   const open = scenarios.filter(({ state }) => state !== "settled").length;
@@ -71,7 +104,9 @@ export function winnersOf(name, space, keyNames) {
         throw mismatch(name, `a scenario has ${key.length} values, not ${keyNames.length}`);
       const live = space.live[space.versionNames.indexOf(best.version)] ?? [];
       // The code generator has knobs of its own, and a knob that isn't live may be listed too.
-      const knobs = Object.entries(best.knobs ?? {}).filter(([knob]) => live.some((one) => one.name === knob));
+      const knobs = Object.entries(best.knobs ?? {}).filter(([knob, value]) =>
+        live.some((one) => one.name === knob && !isRunTimeInitial(one, value)),
+      );
       const bound = { ...Object.fromEntries(keyNames.map((keyName, index) => [keyName, key[index]])), ...best.bound };
       try {
         const choice = space.choice(best.version, Object.fromEntries(knobs));

@@ -59,6 +59,10 @@ T weft_lend(T& argument, int needed_again) {
   (WEFT_CLEAR_PADDING_(a), WEFT_CLEAR_PADDING_(b), !__builtin_memcmp(&(a), &(b), sizeof(a)))
 #endif
 
+/* After weft_set_range: the value that the program gave a knob's variable, which may lie outside the range.
+ */
+WEFT_API void weft_set_own_value_(weft_space* space, int knob, double value);
+
 /* A call that an exception cuts short is no sample. */
 WEFT_INLINE void weft_leave_scope_(const weft_call* call) {
   if (weft_measured(*call) && !WEFT_UNWINDING_()) weft_leave(*call);
