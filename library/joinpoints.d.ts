@@ -213,8 +213,8 @@ declare class FileJp extends Joinpoint {
   addCInclude(name: string, isAngled?: boolean): void;
   /** Includes the header that a join point lies in. */
   addIncludeJp(point: Joinpoint): void;
-  /** Declares a variable as early as it can. Added to several files, it is one variable: one source defines it. */
-  addGlobal(name: string, type: Type | string, value?: string | Expression): Vardecl;
+  /** Declares a variable as early as it can. Added to several files, it is one variable: one source defines it. The linker merges weak ones, which is the default under `weft cc`. */
+  addGlobal(name: string, type: Type | string, value?: string | Expression, isWeak?: boolean): Vardecl;
   /** Adds a function at the end: the one given, or an empty one of that name. */
   addFunction(nameOrCode: string | FunctionJp): FunctionJp;
   /** Inserts code first, but inside an include guard. */

@@ -194,6 +194,21 @@ function passes(point, { step, type }, values) {
   );
 }
 
+/** @param {Joinpoint} point @param {string} name @returns {Joinpoint[]} */
+function selected(point, name) {
+  const select = typeOf(point).selects.get(name);
+  return select ? native.select(select.index, idOf(point)) : [];
+}
+
+/** Its functions, and the lambdas that lie in none of their bodies. @param {Joinpoint} point */
+function ownersOfBodies(point) {
+  const functions = selected(point, "function");
+  if (!point.instanceOf("file") || !(/** @type {FileJp} */ (point).isCxx)) return functions;
+  const lambdas = selected(point, "lambda").filter((lambda) => !lambda.ancestor("body"));
+  if (lambdas.length === 0) return functions;
+  return [...functions, ...lambdas].sort((a, b) => Number(a.line) - Number(b.line) || Number(a.column) - Number(b.column));
+}
+
 /**
  * The tuples that one written step, with those inferred before it, makes of `tuple`.
  * @param {Tuple} tuple @param {PlannedStep} planned @param {unknown[]} values
@@ -201,15 +216,15 @@ function passes(point, { step, type }, values) {
  */
 function extend(tuple, planned, values, rejected) {
   let level = planned.path.length > 0 ? [tuple] : [{ ...tuple }];
-  for (const { name } of planned.path) {
+  for (const [index, { name }] of planned.path.entries()) {
+    const leadsIntoBodies = name === "function" && planned.path[index + 1]?.name === "body" && index + 2 < planned.path.length;
     /** @type {Tuple[]} */
     const next = [];
     // Several inferred routes may lead to one join point.
     const seen = level.length > 1 ? new Set() : undefined;
     const variable = `$${name}`;
     for (const parent of level) {
-      const select = typeOf(parent.point).selects.get(name);
-      for (const point of select ? native.select(select.index, idOf(parent.point)) : []) {
+      for (const point of leadsIntoBodies ? ownersOfBodies(parent.point) : selected(parent.point, name)) {
         if (seen?.has(point)) continue;
         seen?.add(point);
         next.push({ point, name: variable, isBound: false, parent });

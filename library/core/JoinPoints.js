@@ -155,8 +155,10 @@ function noteAction(point) {
 function invoke(member, point, given) {
   const values = checkedArguments(member, given);
   if (member.inLibrary) return native.loadLibrary(`weft/actions/${member.name}.js`).default(point, ...values);
+  // Under `weft cc` each source is woven alone, and can't know whether another defines the variable.
+  if (member.name === "addGlobal" && !native.warnsAboutEmptySelects) values[3] ??= true;
   const { parameters } = member;
-  const marshalled = values.map((value, index) => marshal(value, member, parameters[index]?.type === "number"));
+  const marshalled = Array.from(values, (value, index) => marshal(value, member, parameters[index]?.type === "number"));
   const result = native.run(member.index, idOf(point), ...marshalled);
   if (member.kind === "action") noteAction(point);
   return result;

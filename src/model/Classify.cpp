@@ -169,6 +169,17 @@ std::string syntaxNameOf(Program& program, const JoinPoint& point) {
   if (const Node* loop = type.name == "loop" ? findNode(program, point) : nullptr)
     return std::array{"ForStmt", "CXXForRangeStmt", "WhileStmt", "DoStmt"}.at(static_cast<int>(loop->kind) -
                                                                               static_cast<int>(Kind::For));
+  if (const Node* cast = type.name == "cast" ? findNode(program, point) : nullptr) {
+    static const std::map<std::string_view, std::string_view> casts = {
+        {"(", "CStyleCastExpr"},
+        {"static_cast", "CXXStaticCastExpr"},
+        {"const_cast", "CXXConstCastExpr"},
+        {"dynamic_cast", "CXXDynamicCastExpr"},
+        {"reinterpret_cast", "CXXReinterpretCastExpr"}};
+    for (const auto& [start, name] : casts)
+      if (cast->tree->textOf(cast->range).starts_with(start)) return std::string(name);
+    return "CXXFunctionalCastExpr";
+  }
   const auto found = names.find(type.name);
   return std::string(found == names.end() ? type.className : found->second);
 }

@@ -89,7 +89,8 @@ Value addGlobalTo(Call& c) {
     variable.type = type;
     return {pointOf("vardecl", std::move(variable))};
   }
-  return {declaredPoint(addSharedGlobal(c.program, c.file(), name, *type, value), "vardecl", name)};
+  return {declaredPoint(addSharedGlobal(c.program, c.file(), name, *type, value, c.flag(3, false)), "vardecl",
+                        name)};
 }
 
 Value addFunctionTo(Call& c) {
@@ -202,8 +203,11 @@ void addFileActions(Table& table) {
                  {{"point", "Joinpoint"}}, includeFileOf),
           action("addGlobal", "Vardecl",
                  "Declares a variable as early as it can. Added to several files, it is one variable: one "
-                 "source defines it.",
-                 {{"name", "string"}, {"type", "Type | string"}, {"value", "string | Expression", true}},
+                 "source defines it. The linker merges weak ones, which is the default under `weft cc`.",
+                 {{"name", "string"},
+                  {"type", "Type | string"},
+                  {"value", "string | Expression", true},
+                  {"isWeak", "boolean", true}},
                  addGlobalTo),
           action("addFunction", "FunctionJp",
                  "Adds a function at the end: the one given, or an empty one of that name.",

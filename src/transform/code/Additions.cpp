@@ -120,11 +120,13 @@ Handle addGlobal(Program& program, SourceFile& file, const Code& declaration) {
 }
 
 Handle addSharedGlobal(Program& program, SourceFile& file, const std::string& name, const Type& type,
-                       const std::string& value) {
+                       const std::string& value, bool isWeak) {
   const std::string declaration = type.declare(name);
-  const std::string definition = declaration + (value.empty() ? "" : " = " + value) + ";";
+  std::string definition = declaration + (value.empty() ? "" : " = " + value) + ";";
   const bool isOwn = Code(declaration).mentions({"static", "extern"}) ||
                      (type.isConst && file.command().language == Language::Cpp);
+  const std::string prefix = isWeak && !isOwn ? "__attribute__((weak)) " : "";
+  definition.insert(0, prefix);
   const auto defines = [&](SourceFile* other) {
     const Tree& tree = program.tree(*other);
     const auto isDefinition = [](const Node* node) {
@@ -133,7 +135,8 @@ Handle addSharedGlobal(Program& program, SourceFile& file, const std::string& na
     return std::ranges::any_of(nodesNamed(tree, name), isDefinition) ||
            program.writes(tree, tree.root().range, [&](std::string_view text) {
              text = withoutSpace(text);
-             return text.starts_with(declaration + " =") || text.starts_with(declaration + ";");
+             return text.starts_with(prefix + declaration + " =") ||
+                    text.starts_with(prefix + declaration + ";");
            });
   };
   const std::vector<SourceFile*> files = program.files();

@@ -11,9 +11,9 @@ void addInclude(Program& program, SourceFile& file, const std::string& name, boo
 /// As early in the file as the names that it uses allow.
 Handle addGlobal(Program& program, SourceFile& file, const Code& declaration);
 /// The same for one variable of the whole program: one source defines it, and the other files that it is
-/// added to declare it `extern`.
+/// added to declare it `extern`. The linker merges a weak one with those of other weaves.
 Handle addSharedGlobal(Program& program, SourceFile& file, const std::string& name, const Type& type,
-                       const std::string& value);
+                       const std::string& value, bool isWeak);
 /// Last in a record, but before a flexible array.
 Handle addMember(Program& program, const Node& record, const Code& declaration);
 /// Last in each declaration of `function`; a default value goes in the first alone. Unless `argument` is

@@ -26,6 +26,10 @@ Snippet calledLambda(const Snippet& code, const LambdaStyle& style) {
 
 Around commaBefore(const Snippet& effect) { return {"(" + effect + ", ", ")"}; }
 
+bool isCommaBefore(std::string_view text) {
+  return text.ends_with(" )") && text.substr(0, text.find_last_not_of(" )") + 1).ends_with(',');
+}
+
 Around commaAfter(const Snippet& effect) { return {"(" + scaffold("(void)("), "), " + effect + ")"}; }
 
 Around blockBefore(const Snippet& code) { return {"(" + scaffold("__extension__({") + code, "; }))"}; }
@@ -54,8 +58,8 @@ Around assignedThen(const std::string& name, const Snippet& effect) {
 
 Around lambdaBefore(const Snippet& code, const LambdaStyle& style) {
   return {"(" + scaffold(fmt::format("{}() -> {} {{", introducer(style), exactResult(style))) + code +
-              scaffold("return "),
-          "; }())"};
+              scaffold("return ("),
+          "); }())"};
 }
 
 Around passedByValue(const std::string& name, const Snippet& code, const LambdaStyle& style) {
@@ -80,18 +84,24 @@ Around lambdaAfter(const std::string& name, const Snippet& code, const LambdaSty
       lambdaBefore(" " + exitGuard(name, code, " ") + scaffold(hasExceptions ? " try { " : " "), style);
   if (hasExceptions)
     around.suffix =
-        scaffold(fmt::format("; }} catch (...) {{ {}_guard.run = nullptr; throw; }} }}())", name));
+        scaffold(fmt::format("); }} catch (...) {{ {}_guard.run = nullptr; throw; }} }}())", name));
   return around;
 }
 
 Snippet temporaryGuard(const std::string& name, const Snippet& code, const LambdaStyle& style) {
   return scaffold(fmt::format("(void){0} {{ auto {1} = {0}() -> void {{", introducer(style), name)) + code +
-         scaffold(
-             fmt::format("}}; struct {0}_type {{ decltype({0}) run; bool due; "
-                         "{0}_type(decltype({0}) code) : run(code), due(true) {{}} "
-                         "{0}_type({0}_type&& other) : run(other.run), due(true) {{ other.due = false; }} "
-                         "~{0}_type() noexcept(false) {{ if (due) run(); }} }}; return {0}_type({0}); }}()",
-                         name));
+         scaffold(fmt::format(
+             "}}; struct {0}_type {{ decltype({0}) run; int thrown; "
+             "{0}_type(decltype({0}) code) : run(code), thrown(weft_exceptions()) {{}} "
+             "{0}_type({0}_type&& other) : run(other.run), thrown(other.thrown) {{ other.thrown = -1; }} "
+             "~{0}_type() noexcept(false) {{ if (thrown == weft_exceptions()) run(); }} }}; return "
+             "{0}_type({0}); }}()",
+             name));
+}
+
+Snippet exceptionCounter() {
+  // This is std::uncaught_exceptions, which <exception> would declare only from C++17 on.
+  return scaffold("extern \"C++\" int weft_exceptions() noexcept __asm__(\"_ZSt19uncaught_exceptionsv\");\n");
 }
 
 Snippet exitGuard(const std::string& name, const Snippet& code, const std::string& newLine) {

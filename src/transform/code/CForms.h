@@ -29,6 +29,8 @@ Snippet calledLambda(const Snippet& code, const LambdaStyle& style);
 
 /// `(effect, E)`, which changes nothing about E in C++.
 Around commaBefore(const Snippet& effect);
+/// Whether `commaBefore` wrote the two sides of `text`.
+bool isCommaBefore(std::string_view text);
 /// `((void)E, effect)`, for an E whose value isn't needed.
 Around commaAfter(const Snippet& effect);
 /// `({ code E; })`
@@ -51,8 +53,10 @@ Around passedByReference(const std::string& name, const Snippet& code, const Lam
 /// `[&] { guard; return E; }()`: E is neither copied nor moved, and may be void.
 Around lambdaAfter(const std::string& name, const Snippet& code, const LambdaStyle& style,
                    bool hasExceptions);
-/// A void expression that makes a temporary, so that `code` runs when the full expression ends.
+/// A void expression that makes a temporary, so that `code` runs when the full expression ends, unless by an
+/// exception. The file must begin with `exceptionCounter`.
 Snippet temporaryGuard(const std::string& name, const Snippet& code, const LambdaStyle& style);
+Snippet exceptionCounter();
 /// Declares an object whose destructor runs `code`. `newLine` goes between its statements.
 Snippet exitGuard(const std::string& name, const Snippet& code, const std::string& newLine);
 

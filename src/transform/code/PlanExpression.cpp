@@ -1,7 +1,11 @@
 #include "transform/code/PlanExpression.h"
 
+#include <fmt/core.h>
+
 #include "transform/code/CForms.h"
 #include "transform/code/Evaluation.h"
+#include "transform/code/Lookup.h"
+#include "transform/code/Temporaries.h"
 
 namespace weft {
 namespace {
@@ -80,6 +84,7 @@ public:
     const bool fitsBlock = isInBody_ && !node_.is(Flag::Templated) && !node_.is(Flag::XValue) &&
                            (isC() || isObject() || isScalar(node_.type) || isVoid(node_.type));
     if (code_.declares() ? !canEnclose() : !fitsBlock || mayMakeTemporaries(node_)) {
+      refuseSharedVariables(code_, false);
       const cforms::Around comma = cforms::commaBefore(effect());
       return isC() && isObject() ? cforms::throughAddress(comma, Language::C) : comma;
     }
@@ -90,6 +95,7 @@ public:
   }
 
   cforms::Around after() const {
+    if (!canEnclose() && !statementStartedBy(node_)) refuseSharedVariables(code_, true);
     if (isVoid(node_.type) || isDiscarded(node_)) return cforms::commaAfter(effect());
     const std::string name = program_.freshName("weft_result");
     if (isOneExpressionConstant_)
@@ -112,8 +118,19 @@ public:
       const auto& flags = program_.fileOf(node_).command().flags;
       return cforms::lambdaAfter(name, inLambda(), style_, std::ranges::count(flags, "-fno-exceptions") == 0);
     }
-    if (!isDependent()) return cforms::passedByValue(name, inLambda(), style_);
+    if (!isDependent()) {
+      if (!movesUnseen(program_, *node_.tree, *node_.type))
+        refuseAt(program_, node_,
+                 "can't insert code after this expression without moving its value once more",
+                 fmt::format("the program could notice a move of '{}'", node_.type->spelling),
+                 "insert after the enclosing call or statement");
+      return cforms::passedByValue(name, inLambda(), style_);
+    }
+    if (!isEvaluatedLast(node_)) return cforms::passedByReference(name, inLambda(), style_);
     // It may be void, or refer to its temporaries.
+    const Offset top = contentsOfFile(*node_.tree).begin;
+    addEdit(insertion_.plan, {top, top}, Side::Before, cforms::exceptionCounter(), layer::bodyEdge,
+            "exceptions");
     const Snippet guard = cforms::temporaryGuard(name, inLambda(), style_);
     return cforms::commaBefore(mayRunInCompiler(node_) ? cforms::atRunTime(guard) : guard);
   }
@@ -132,12 +149,13 @@ public:
   bool canEnclose() const {
     if (isC()) return !mayMakeTemporaries(node_);
     if (isForwarded() || (!isScalar(node_.type) && !isVoid(node_.type) && !fitsInLambda())) return false;
-    if (!mayMakeTemporaries(node_) || isVoid(node_.type)) return true;
+    if (!mayMakeTemporaries(node_)) return true;
+    const bool isLast = isEvaluatedLast(node_);
+    if (!isLast && !hasOnlyInertTemporaries(node_)) return false;
+    if (isVoid(node_.type)) return true;
     if (isDependent() || node_.is(Flag::LValue) || node_.is(Flag::XValue)) return false;
     // They would die there anyway, unless a conversion has yet to read the value.
-    const bool endsFullExpression =
-        !outer_.parent->isExpression() && !node_.is(Flag::Templated) &&
-        outer_.converted->canonical->unqualified == node_.type->canonical->unqualified;
+    const bool endsFullExpression = isLast && !node_.is(Flag::Templated) && keepsItsType();
     return endsFullExpression || (isScalar(node_.type) && node_.type->kind != Type::Kind::Pointer);
   }
 
@@ -150,7 +168,36 @@ private:
     const bool isOnlyRead =
         outer_.is(Flag::Read) && !outer_.is(Flag::Written) && !outer_.is(Flag::AddressTaken);
     return node_.is(Flag::LValue) && !isDependent() && !isDiscarded(node_) &&
-           (!isOnlyRead || (!isC() && node_.kind == Kind::Call));
+           (!isOnlyRead || (!isC() && (node_.kind == Kind::Call || !isPlainValue())));
+  }
+
+  /// Whether no conversion reads its value, here or on the way out of its full expression.
+  bool keepsItsType() const {
+    for (const Node* part = &node_; part->isExpression(); part = part->parent) {
+      if (part->kind == Kind::New || part->kind == Kind::Throw) return true;
+      if (part->converted->canonical->unqualified != node_.type->canonical->unqualified) return false;
+    }
+    return true;
+  }
+
+  /// Where no scope encloses both sides, a name in the code after would miss the variable of the code before.
+  void refuseSharedVariables(const Code& code, bool isAfter) const {
+    if (isC() || (!isAfter && !code.declares())) return;
+    std::string shared;
+    program_.writes(*node_.tree, node_.parent->range, [&](std::string_view text) {
+      if (cforms::isCommaBefore(text) != isAfter) return false;
+      const Code other(text.substr(text.find('{') + 1));
+      const Code& user = isAfter ? code : other;
+      const std::vector<std::string_view> own = user.declaredNames();
+      for (const std::string_view name : (isAfter ? other : code).declaredNames())
+        if (user.mentions({name}) && std::ranges::find(own, name) == own.end()) shared = name;
+      return !shared.empty();
+    });
+    if (!shared.empty())
+      refuseAt(program_, node_,
+               fmt::format("can't keep '{}' in scope from before this expression to after it", shared),
+               "a scope around it would end its temporaries too early",
+               "declare the variable with addLocal, and only assign it here");
   }
 
   bool isPlainValue() const { return !isDependent() && (isScalar(node_.type) || node_.type->isTrivial); }
@@ -169,7 +216,8 @@ private:
   bool isConsumedByReference() const {
     const Node& parent = *outer_.parent;
     if (outer_.role == Role::Base)
-      return parent.role == Role::Callee || parent.kind == Kind::ArrayAccess || isDependent();
+      return parent.role == Role::Callee || parent.kind == Kind::ArrayAccess || isDependent() ||
+             (parent.is(Flag::Read) && isScalar(parent.type) && !parent.is(Flag::Templated));
     if (isDependent())
       return outer_.role == Role::Condition || outer_.role == Role::Argument ||
              outer_.role == Role::Subscript || outer_.role == Role::Callee || parent.kind == Kind::Unary ||
