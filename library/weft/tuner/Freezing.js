@@ -3,6 +3,7 @@ import host from "weft:host";
 
 import Specialization from "../Specialization.js";
 import { comment, literal, operand, quoted } from "./Code.js";
+import { parse, rewrite } from "./Expression.js";
 import Inputs from "./Inputs.js";
 import { blaming } from "./Mistakes.js";
 import { frozenReport, primitives } from "./Primitives.js";
@@ -126,6 +127,18 @@ class Freezing extends Weaver {
   }
 
   /**
+   * A rule's condition, in which what is read through a null pointer counts as 0, as it does while tuning.
+   * @param {import("./Mistakes.js").Written} when
+   */
+  #nullSafe(when) {
+    const guarded = rewrite(parse(when), ({ text }) => {
+      const { pointers } = this.inputs.all[this.inputs.indexOf(text)] ?? {};
+      return pointers && `(${pointers.join(" && ")} ? ${operand(text)} : 0)`;
+    });
+    return operand(guarded);
+  }
+
+  /**
    * For each outcome that is reached, when it is.
    * @param {import("./Variants.js").default} maker
    * @returns {(keys: string[]) => {test: string, outcome: number}[]}
@@ -134,11 +147,12 @@ class Freezing extends Weaver {
     const { plan, space, inputs } = this;
     const rules = plan.rules.map(({ when, version, knobs, at }) => {
       const choice = blaming(at, () => space.choice(version, knobs));
-      if (!failedCheck(plan.name, space.versionNames[choice.version], knobs)) return { test: operand(when.text), choice };
+      const test = this.#nullSafe(when);
+      if (!failedCheck(plan.name, space.versionNames[choice.version], choice.setting)) return { test, choice };
       host.warn(`this rule's choice gave a wrong result in '${frozenReport}', so it is frozen as the code as written`, {
         location: at,
       });
-      return { test: operand(when.text), choice: undefined };
+      return { test, choice: undefined };
     });
     /** @type {Map<string, {outcome: number, instance: string, keys: unknown[][]}>} */
     const groups = new Map();
@@ -147,6 +161,10 @@ class Freezing extends Weaver {
     for (const { choice, bound, instance, key } of this.winners) {
       const outcome = this.#outcomeOf(maker, choice, bound);
       const values = scalars.map((at) => key[at]);
+      if (outcome > 0 && scalars.some((at) => !Array.isArray(key[at]) && isAmong(inputs.all[at], "", [key[at]]) === "0"))
+        host.warn(`the scenario (${values.join(", ")}) of '${plan.name}' is frozen as the code as written`, {
+          help: "frozen code tests only for finite numbers, and for whole numbers below 2^53",
+        });
       const name = JSON.stringify([outcome, instance, values.slice(0, -1)]);
       if (outcome > 0) groups.set(name, { outcome, instance, keys: [...(groups.get(name)?.keys ?? []), values] });
     }

@@ -33,21 +33,47 @@ function allReported() {
 
 /** @param {string} name Of a tuner, or of a template's tuners. */
 function reportedAs(name) {
-  return allReported().filter((tuner) => tuner.name === name || tuner.name.startsWith(`${name} [`));
+  const own = allReported().filter((tuner) => tuner.name === name || tuner.name.startsWith(`${name} [`));
+  return own.length ? own : allReported().filter((tuner) => tuner.name === name.toLowerCase());
+}
+
+/**
+ * Where `wanted` is among a report's names, which mARGOt's tools may have put in lower case.
+ * @param {string[]} names
+ * @param {string} wanted
+ */
+function placeAmong(names, wanted) {
+  return names.includes(wanted) ? names.indexOf(wanted) : names.indexOf(wanted.toLowerCase());
+}
+
+/**
+ * The reported values of these knobs. The code generator has knobs of its own, which are left out.
+ * @param {import("../Knob.js").default[]} live
+ * @param {Record<string, unknown>} reported
+ */
+function valuesOf(live, reported) {
+  const [names, values] = [Object.keys(reported), Object.values(reported)];
+  const entries = live.flatMap((knob) => {
+    const given = values[placeAmong(names, knob.name)];
+    // Operating points have numbers for truth values.
+    const value = knob.isBoolean && (given === 0 || given === 1) ? Boolean(given) : given;
+    return value === undefined || isRunTimeInitial(knob, value) ? [] : [[knob.name, value]];
+  });
+  return Object.fromEntries(entries);
 }
 
 /**
  * Whether `.check` has found, in any scenario, that this choice gives another result than the original.
  * @param {string} name The tuner's.
  * @param {string} version
- * @param {object} knobs
+ * @param {import("./Space.js").Setting} setting
  */
-export function failedCheck(name, version, knobs) {
+export function failedCheck(name, version, setting) {
   return reportedAs(name)
     .flatMap(({ scenarios }) => scenarios)
     .flatMap(({ candidates }) => candidates ?? [])
     .filter((candidate) => candidate.status === "wrong" && candidate.version === version)
-    .some((candidate) => Object.entries(knobs).every(([knob, value]) => candidate.knobs?.[knob] === value));
+    .some((candidate) => [...setting].every(([knob, value]) => candidate.knobs?.[knob.name] === value));
 }
 
 /**
@@ -96,20 +122,19 @@ export function winnersOf(name, space, keyNames) {
 
   return own.flatMap((tuner) => {
     const reported = tuner.inputs?.filter(({ key }) => key).map((input) => input.name);
-    if (reported && `${reported}` !== `${keyNames}`)
+    // mARGOt sorts its features.
+    const places = keyNames.map((keyName, index) => (reported ? placeAmong(reported, keyName) : index));
+    if (reported && (reported.length !== keyNames.length || places.includes(-1)))
       throw mismatch(name, `its scenario is (${reported.join(", ")}), and the strategy's is (${keyNames.join(", ")})`);
-    return tuner.scenarios.flatMap(({ key, best }) => {
+    return tuner.scenarios.flatMap(({ key: values, best }) => {
       if (!best) return [];
-      if (key.length !== keyNames.length)
-        throw mismatch(name, `a scenario has ${key.length} values, not ${keyNames.length}`);
+      if (values.length !== keyNames.length)
+        throw mismatch(name, `a scenario has ${values.length} values, not ${keyNames.length}`);
+      const key = places.map((place) => values[place]);
       const live = space.live[space.versionNames.indexOf(best.version)] ?? [];
-      // The code generator has knobs of its own, and a knob that isn't live may be listed too.
-      const knobs = Object.entries(best.knobs ?? {}).filter(([knob, value]) =>
-        live.some((one) => one.name === knob && !isRunTimeInitial(one, value)),
-      );
       const bound = { ...Object.fromEntries(keyNames.map((keyName, index) => [keyName, key[index]])), ...best.bound };
       try {
-        const choice = space.choice(best.version, Object.fromEntries(knobs));
+        const choice = space.choice(best.version, valuesOf(live, best.knobs ?? {}));
         return { instance: tuner.name.slice(name.length + 2), key, choice, bound };
       } catch (error) {
         throw error instanceof StrategyError ? mismatch(name, error.message, error.help) : error;
