@@ -7,6 +7,7 @@
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <cerrno>
@@ -32,11 +33,39 @@ bool callsNothing(const Function& function) {
   return none_of(instructions(function), [](const Instruction& one) { return isa<CallBase>(one); });
 }
 
-/// A tier's code generator. Setting up its passes takes longer than running them on a small function, so they
-/// are kept.
+/// Leaves out the passes for what no piece has, such as debug information and garbage collection, and for
+/// what only calls bring. Even finding nothing to do costs time. One that LLVM renames merely runs again.
+class NeededPasses : public legacy::PassManager {
+public:
+  explicit NeededPasses(bool isForCalls) : isForCalls_(isForCalls) {}
+
+private:
+  void add(Pass* pass) override {
+    const auto isAbout = [&](std::initializer_list<const char*> subjects) {
+      return any_of(subjects, [&](const char* subject) { return pass->getPassName().contains(subject); });
+    };
+    const bool isIdle =
+        isAbout({"DEBUG_VALUE", "Garbage Collection", "Shadow Stack GC", "Statepoint", "StackMap", "Funclets",
+                 "XRay", "fentry", "patchable-function", "mcount", "Sanitizer", "Pseudo Probe",
+                 "Stack Frame Layout", "Discriminate Memory", "Cache Prefetches", "instruction bundles",
+                 "indirectbr", "PIC Global Base"}) ||
+        (!isForCalls_ && isAbout({"ntrinsic", "AMX", "Tile ", "callbr", "Exception handling", "KCFI"}));
+    if (isIdle) return delete pass;
+    PassManager::add(pass);
+  }
+
+  bool isForCalls_;
+};
+
+/// Code that calls nothing, not even an intrinsic, has a quicker way of its own.
+enum class Route { QuickLeaf, Quick, Optimized };
+
+/// A route's code generator. Setting up its passes takes longer than running them on a small function, so
+/// they are kept.
 class Backend {
 public:
-  explicit Backend(bool optimizes) : optimizes_(optimizes) {
+  explicit Backend(Route route) : route_(route), passes_(route != Route::QuickLeaf) {
+    const bool optimizes = route == Route::Optimized;
     [[maybe_unused]] static const bool isReady = !LLVMInitializeNativeTarget() &&
                                                  !LLVMInitializeNativeAsmPrinter() &&
                                                  !LLVMInitializeNativeAsmParser();
@@ -54,12 +83,10 @@ public:
       throw Failure("LLVM can't emit code for this processor");
   }
 
-  DataLayout dataLayout() const { return machine_->createDataLayout(); }
-
   SmallString<0> emit(Module& module) {
-    if (optimizes_) {
+    if (route_ == Route::Optimized) {
       optimize(module);
-    } else if (callsNothing(*module.begin())) {
+    } else if (route_ == Route::QuickLeaf) {
       // No exception can pass through code that calls nothing, and its unwind table is slow to make.
       module.begin()->setDoesNotThrow();
       module.begin()->removeFnAttr(Attribute::UWTable);
@@ -89,11 +116,11 @@ private:
     cantFail(unwrap(error));
   }
 
-  bool optimizes_;
+  Route route_;
   std::unique_ptr<TargetMachine> machine_;
   SmallString<0> object_;
   raw_svector_ostream stream_{object_};
-  legacy::PassManager passes_;
+  NeededPasses passes_;
 };
 
 /// All that one thread needs to compile.
@@ -111,11 +138,12 @@ public:
 
   Outcome compile(const Fragment& function, bool optimizes) {
     wear_ += function.weight + 200;
-    std::optional<Backend>& backend = backends_[optimizes];
-    if (!backend) backend.emplace(optimizes);
     Module module(entryName, context_);
-    module.setDataLayout(backend->dataLayout());
     const Imports imports = joinPieces(function, pieces_, module);
+    const bool isLeaf = module.size() == 1 && callsNothing(*module.begin());
+    const Route route = optimizes ? Route::Optimized : isLeaf ? Route::QuickLeaf : Route::Quick;
+    std::optional<Backend>& backend = backends_[static_cast<int>(route)];
+    if (!backend) backend.emplace(route);
     const SmallString<0> object = backend->emit(module);
     if (!error_.empty()) throw Failure("can't compile the generated code: " + error_);
     return loadImage(object, imports);
@@ -126,7 +154,7 @@ public:
 private:
   LLVMContext context_;
   Pieces pieces_{context_};
-  std::optional<Backend> backends_[2];
+  std::optional<Backend> backends_[3];
   std::string error_;
   double wear_ = 0;
 };

@@ -3,17 +3,29 @@
 #include <dlfcn.h>
 #include <llvm/ExecutionEngine/RTDyldMemoryManager.h>
 #include <llvm/Support/Memory.h>
+#include <llvm/Support/Process.h>
 
 namespace weft::stage {
 using namespace llvm;
 namespace {
+
+/// The page that was freed last, writable again. Most functions fit in one, and mapping it anew takes longer
+/// than linking them.
+std::atomic<void*> sparePage;
+const Size pageSize = sys::Process::getPageSizeEstimate();
+constexpr unsigned writable = sys::Memory::MF_READ | sys::Memory::MF_WRITE;
 
 /// One mapping, so that code reaches its constants with 32 bits. Variables are all the program's, so nothing
 /// in it is written once it is linked.
 class Image : public Shared, public RTDyldMemoryManager {
 public:
   explicit Image(Size objectSize) : objectSize_(objectSize) {}
-  ~Image() override { RTDyldMemoryManager::deregisterEHFrames(); }
+  ~Image() override {
+    RTDyldMemoryManager::deregisterEHFrames();
+    if (memory_.allocatedSize() == pageSize && !sys::Memory::protectMappedMemory(memory_, writable))
+      memory_ = {sparePage.exchange(memory_.base()), pageSize};
+    sys::Memory::releaseMappedMemory(memory_);
+  }
 
   std::error_code error;
 
@@ -24,9 +36,10 @@ private:
   void reserveAllocationSpace(uintptr_t code, Align codeAlignment, uintptr_t constants,
                               Align constantAlignment, uintptr_t data, Align dataAlignment) override {
     const Size padding = codeAlignment.value() + constantAlignment.value() + dataAlignment.value();
-    memory_ = sys::OwningMemoryBlock(
-        sys::Memory::allocateMappedMemory(2 * (code + constants + data + padding) + objectSize_, nullptr,
-                                          sys::Memory::MF_READ | sys::Memory::MF_WRITE, error));
+    const Size size = 2 * (code + constants + data + padding) + objectSize_;
+    void* spare = size <= pageSize ? sparePage.exchange(nullptr) : nullptr;
+    memory_ = spare ? sys::MemoryBlock(spare, pageSize)
+                    : sys::Memory::allocateMappedMemory(size, nullptr, writable, error);
     free_ = static_cast<uint8_t*>(memory_.base());
   }
 
@@ -42,13 +55,12 @@ private:
   }
 
   bool finalizeMemory(std::string*) override {
-    error = sys::Memory::protectMappedMemory(memory_.getMemoryBlock(),
-                                             sys::Memory::MF_READ | sys::Memory::MF_EXEC);
+    error = sys::Memory::protectMappedMemory(memory_, sys::Memory::MF_READ | sys::Memory::MF_EXEC);
     return static_cast<bool>(error);
   }
 
   Size objectSize_;
-  sys::OwningMemoryBlock memory_;
+  sys::MemoryBlock memory_;
   uint8_t* free_ = nullptr;
 };
 

@@ -50,6 +50,7 @@ public:
   Imports run(const Fragment& function) {
     const Function& source = pieces_.functionOf(function.piece);
     module_.setTargetTriple(source.getParent()->getTargetTriple());
+    module_.setDataLayout(source.getParent()->getDataLayout());
     Function* entry = declareLike(source, source.getFunctionType(), GlobalValue::ExternalLinkage, entryName);
     // Unlike Clang, GCC doesn't promise to widen a narrow argument.
     for (Argument& parameter : entry->args())
