@@ -96,6 +96,10 @@ void inspectPiece(QuotePiece& piece) {
       setObstacle(piece, userLineOf(instruction),
                   "it returns a value, but can also reach its end without one",
                   "a return gives the value of its own quote; end this one with a return too");
+    if (call && call->getCalledOperand()->getName().starts_with("__kmpc_") && call->getDebugLoc())
+      return setObstacle(piece, userLineOf(instruction),
+                         "it has an OpenMP directive, and GCC and Clang each have a runtime of their own",
+                         "call the generated function from inside the parallel region instead");
   }
   llvm::SetVector<const llvm::GlobalValue*> reached = globalsUsedBy(*piece.function);
   for (size_t at = 0; at < reached.size(); ++at) {
