@@ -88,11 +88,12 @@ public:
       Set runs;
       for (const NestLoop& loop : nest_.loops)
         if (const Set both = runs & loop.domain.without(names::varies);
-            !((guard_.context & both) - excluded).isEmpty())
+            !(guard_.context & both).implies(excluded))
           runs = both.simplified();
       require(runs);
     }
-    require(~excluded.given(guard_.context));
+    // One piece at a time, since the complement of many is very large.
+    for (const Set& piece : excluded.given(guard_.context).pieces()) require(~piece);
     for (const RangeCheck& check : nest_.rangeChecks) requireInRange(check);
     for (const int index : areas_) {
       require(nest_.areas[index].needs);
@@ -116,6 +117,8 @@ private:
     if (passing_.implies(holds)) return;
     passing_ = (passing_ & holds).simplified();
     if (passing_.isEmpty()) throw Obstacle("no run could pass the guard that it would need");
+    constexpr std::size_t mostPieces = 6;
+    if (passing_.pieces().size() > mostPieces) passing_ = passing_.withoutStrides().hull();
     add(speller_.condition(holds, guard_.context).as(Spelled::Level::And));
     // Everything that is printed later is simplified against the context, which is fast only while that is
     // convex.
@@ -288,7 +291,7 @@ private:
   const Nest& nest_;
   Speller& speller_;
   std::string indentation_;
-  /// The parameters that pass the tests so far.
+  /// Holds for all parameters that pass the tests so far.
   Set passing_;
   AreaPairs pairs_;
   std::set<int> areas_;
