@@ -126,8 +126,7 @@ std::optional<Setting> Explorer::nextOfOwnSearch() const {
 
 std::optional<Setting> Explorer::next(std::uint64_t seed) const {
   if (description_.search == SearchKind::None) return std::nullopt;
-  // A list leaves alone the versions that it doesn't tune.
-  if (description_.search == SearchKind::List && !live_.empty()) return nextOfList();
+  if (description_.search == SearchKind::List) return nextOfList();
   std::optional<Setting> first = nearestAllowed();
   if (!first || !wasTried(*first)) return first;
   if (live_.empty()) return std::nullopt;
