@@ -39,9 +39,11 @@ std::unique_ptr<Program> parseProject(const Project& project) {
 
 Weaving::Weaving(const Project& project, const WeaveSettings& settings) : metricsFile_(settings.metricsFile) {
   const auto start = std::chrono::steady_clock::now();
-  program_ = parseProject(project);
+  const auto parse = [&]() -> Program& { return *(program_ = parseProject(project)); };
   if (!settings.strategy.path.empty() || !settings.strategy.lastModule.empty())
-    strategy_ = script::runStrategy(*program_, settings.strategy);
+    strategy_ = script::runStrategy(parse, settings.strategy);
+  else
+    parse();
   embedQuotesAtFinish(*program_);
   program_->finish();
   seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

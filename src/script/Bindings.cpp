@@ -25,8 +25,9 @@ std::string_view kindName(model::Member::Kind kind) {
 
 }  // namespace
 
-Bindings::Bindings(Engine& engine, Program& program, Js native, std::function<Location()> locate)
-    : engine_(engine), program_(program), locate_(std::move(locate)) {
+Bindings::Bindings(Engine& engine, std::shared_future<Program&> program, Js native,
+                   std::function<Location()> locate)
+    : engine_(engine), program_(std::move(program)), locate_(std::move(locate)) {
   native.set("model", engine.string(describeModel()));
   native.set("root",
              engine.function([this](const Arguments&) { return toScript(model::Value{model::root()}); }));
@@ -36,7 +37,8 @@ Bindings::Bindings(Engine& engine, Program& program, Js native, std::function<Lo
     return engine_.string(std::exchange(libraryAction_, arguments[0].toString()));
   }));
   native.set("select", engine.function([this](const Arguments& arguments) {
-    const auto found = selects_.at(arguments[0].toIndex())->run(program_, points_.at(arguments[1].toIndex()));
+    const auto found =
+        selects_.at(arguments[0].toIndex())->run(program_.get(), points_.at(arguments[1].toIndex()));
     std::vector<const model::JoinPoint*> points;
     points.reserve(found.size());
     for (const model::JoinPoint& point : found) points.push_back(&point);
@@ -44,17 +46,20 @@ Bindings::Bindings(Engine& engine, Program& program, Js native, std::function<Lo
   }));
   native.set("typeOf", engine.function([this](const Arguments& arguments) {
     model::JoinPoint& point = points_.at(arguments[0].toIndex());
-    point.type = &model::typeOf(program_, point);
+    point.type = &model::typeOf(program_.get(), point);
     return engine_.number(indexOf(point.type));
   }));
   native.set("locationOf", engine.function([this](const Arguments& arguments) {
-    const model::Place place = model::placeOf(program_, points_.at(arguments[0].toIndex()));
-    return scriptLocation(engine_, place.tree ? program_.locationOf(*place.tree, place.range) : Location{});
+    const model::Place place = model::placeOf(program_.get(), points_.at(arguments[0].toIndex()));
+    return scriptLocation(engine_,
+                          place.tree ? program_.get().locationOf(*place.tree, place.range) : Location{});
   }));
 }
 
 // The program outlives the engine that `locate_` asks.
-Bindings::~Bindings() { program_.setCause("strategy", nullptr); }
+Bindings::~Bindings() {
+  if (causedIn_) causedIn_->setCause("strategy", nullptr);
+}
 
 void Bindings::connect(Js wrap, Js wrapAll) {
   wrap_ = wrap.keep();
@@ -99,9 +104,10 @@ Js Bindings::run(const Arguments& arguments, bool sets) {
   std::vector<model::Value> values;
   for (size_t index = 2; index < arguments.size(); ++index) values.push_back(toModel(arguments[index]));
   if (sets || member.kind == model::Member::Kind::Action)
-    program_.setCause(
-        libraryAction_.empty() ? (sets ? "def " : "") + std::string(member.name) : libraryAction_, locate_);
-  return toScript((sets ? member.set : member.run)(program_, self, values));
+    (causedIn_ = &program_.get())
+        ->setCause(libraryAction_.empty() ? (sets ? "def " : "") + std::string(member.name) : libraryAction_,
+                   locate_);
+  return toScript((sets ? member.set : member.run)(program_.get(), self, values));
 }
 
 /// One past the last type stands for a type that isn't known yet.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include <unordered_map>
 #include <vector>
 
@@ -13,7 +15,7 @@ namespace weft::script {
 class Bindings {
 public:
   /// Adds its functions to `native`. `locate` gives the strategy's current line.
-  Bindings(Engine& engine, Program& program, Js native, std::function<Location()> locate);
+  Bindings(Engine& engine, std::shared_future<Program&> program, Js native, std::function<Location()> locate);
   ~Bindings();
 
   /// `wrap` turns a number and a type's into an object, and `wrapAll` an array of such pairs into objects.
@@ -30,7 +32,9 @@ private:
   model::Value toModel(Js value);
 
   Engine& engine_;
-  Program& program_;
+  /// Waits, on first use, until the sources are parsed.
+  std::shared_future<Program&> program_;
+  Program* causedIn_ = nullptr;
   std::function<Location()> locate_;
   /// What the user called, while the library makes its edits through the model's functions.
   std::string libraryAction_;

@@ -17,11 +17,12 @@ std::vector<std::string> foldersOf(const StrategyOptions& options) {
 
 }  // namespace
 
-Host::Host(Program& program, const StrategyOptions& options)
+Host::Host(const std::function<Program&()>& parse, const StrategyOptions& options)
     : options_(options),
+      program_(std::async(std::launch::async, parse)),
       native_(engine_.object().keep()),
       loader_(engine_, foldersOf(options), native_),
-      bindings_(engine_, program, native_, [this] { return here(); }),
+      bindings_(engine_, program_, native_, [this] { return here(); }),
       fallback_{options.path} {
   addFunctions();
   addSystemFunctions(engine_, native_);

@@ -10,7 +10,10 @@ namespace weft::script {
 /// An engine with the join point classes and LARA's run-time support (library/core) loaded.
 class Host {
 public:
-  Host(Program& program, const StrategyOptions& options);
+  Host(const std::function<Program&()>& parse, const StrategyOptions& options);
+
+  /// Throws what `parse` did.
+  void awaitProgram() const { program_.get(); }
 
   /// Runs `step`, and turns what the script throws into an Error at the strategy's line.
   void guard(const std::function<void()>& step);
@@ -29,6 +32,8 @@ private:
 
   const StrategyOptions& options_;
   Engine engine_;
+  /// Started after the engine, which changes the environment for a moment.
+  std::shared_future<Program&> program_;
   Js native_;
   Loader loader_;
   Bindings bindings_;

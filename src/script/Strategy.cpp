@@ -27,23 +27,31 @@ void pointIntoChain(Diagnostic& diagnostic, const std::string& chain) {
 
 }  // namespace
 
-StrategyResult runStrategy(Program& program, const StrategyOptions& options) {
-  Host host(program, options);
+StrategyResult runStrategy(const std::function<Program&()>& parse, const StrategyOptions& options) {
+  Host host(parse, options);
   Engine& engine = host.engine();
   const Js inputs = engine.object();
   for (const auto& [name, value] : options.arguments) inputs.set(name, engine.string(value));
   if (!options.path.empty()) {
     const Module* strategy = nullptr;
-    host.guard([&] {
-      host.language().get("setArguments").call({inputs});
-      strategy = &host.loader().load(options.path);
-    });
+    try {
+      host.guard([&] {
+        host.language().get("setArguments").call({inputs});
+        strategy = &host.loader().load(options.path);
+      });
+    } catch (const Error&) {
+      // A source that doesn't compile may be the cause.
+      host.awaitProgram();
+      throw;
+    }
+    host.awaitProgram();
     host.guard([&] {
       host.language()
           .get("runEntry")
           .call({engine.string(options.entryAspect), engine.strings(strategy->translation.aspects)});
     });
   }
+  host.awaitProgram();
   if (!options.lastModule.empty())
     host.guard([&] { host.loader().load(host.loader().resolver().libraryFile(options.lastModule)); });
   host.finish();
@@ -59,7 +67,7 @@ StrategyResult runStrategy(Program& program, const StrategyOptions& options) {
 
 std::vector<Match> runQuery(Program& program, const std::string& chain) {
   const StrategyOptions options;
-  Host host(program, options);
+  Host host([&]() -> Program& { return program; }, options);
   std::vector<Match> matches;
   try {
     host.guard([&] {

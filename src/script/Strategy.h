@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <string>
 #include <utility>
@@ -57,7 +58,8 @@ struct StrategyResult {
 
 /// Runs the strategy, which queues its edits in `program`; the caller then calls Program::finish.
 /// Throws Error at the strategy's line, or UsageError for an input or entry aspect that doesn't exist.
-StrategyResult runStrategy(Program& program, const StrategyOptions& options);
+/// `parse` gives that program. It runs on another thread, while the engine starts and the strategy loads.
+StrategyResult runStrategy(const std::function<Program&()>& parse, const StrategyOptions& options);
 
 struct Match {
   Location location;
