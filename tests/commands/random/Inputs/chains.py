@@ -59,7 +59,8 @@ def main():
         if not differences:
             shutil.rmtree(folder)
     print(f"{args.chains} chains, {changed} with a recipe applied, {failures} differed")
-    print(f"{recipes.total()} recipes applied:", ", ".join(f"{name} {n}" for name, n in recipes.most_common()))
+    counts = ", ".join(f"{name} {count}" for name, count in recipes.most_common())
+    print(f"{recipes.total()} recipes applied: {counts}")
     return bool(failures)
 
 

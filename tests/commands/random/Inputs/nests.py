@@ -71,7 +71,8 @@ class NestWriter:
         self.random = random
         # Half of the nests are of the plain sort that most recipes apply to.
         self.oddity = random.choice([0.03, 0.03, 0.15, 0.4])
-        self.forms = random.sample(["flat", "rows", "grid", "image", "line", "real"], random.choice([1, 1, 2]))
+        forms = ["flat", "rows", "grid", "image", "line", "real"]
+        self.forms = random.sample(forms, random.choice([1, 1, 2]))
         self.declared = random.random() < 0.4
 
     def odd(self):
@@ -121,7 +122,8 @@ class NestWriter:
         low, high = self.pick("0", "0", "1"), self.pick("n", "m", "n - 1", "6")
         if outer and self.random.random() < 0.25:
             other = self.pick(*outer)
-            low, high = self.pick((low, other), (other, high), (f"MAX({other} - 2, 0)", f"MIN({other} + 3, n)"))
+            window = f"MAX({other} - 2, 0)", f"MIN({other} + 3, n)"
+            low, high = self.pick((low, other), (other, high), window)
         declared = "" if self.declared else "int "
         if not self.odd():
             return f"for ({declared}{counter} = {low}; {counter} < {high}; {counter}++)"
@@ -159,7 +161,8 @@ class NestWriter:
     def function(self, name):
         body = "\n  ".join(self.loops([], self.pick(1, 2, 2, 2, 3, 3)))
         counters = "  int i = 77, j = 78, k = 79;\n" if self.declared else ""
-        result = self.pick("sum", "sum", "sum + t + at", "sum + i + 3 * j + 7 * k" if self.declared else "sum")
+        with_counters = "sum + i + 3 * j + 7 * k" if self.declared else "sum"
+        result = self.pick("sum", "sum", "sum + t + at", with_counters)
         return (f"unsigned {name}({PARAMETERS}) {{\n{counters}  unsigned sum = 0, t = 5;\n  int at = 0;\n"
                 f"  {body}\n  return {result};\n}}\n")
 
