@@ -2,6 +2,7 @@
 
 #include "analysis/Liveness.h"
 #include "analysis/Obstacle.h"
+#include "transform/code/Evaluation.h"
 #include "transform/code/Layout.h"
 #include "transform/code/Reindent.h"
 
@@ -51,6 +52,33 @@ void checkOwnsNoFrame(std::span<const Node> code) {
         throw Obstacle("'" + call.symbol->name + "' depends on the function that calls it",
                        {{&call, "here"}});
   }
+}
+
+bool hasPragmaNaming(const Node& code, const Symbol& symbol) {
+  for (const Trivia& trivia : triviaIn(*code.tree, code.range)) {
+    if (trivia.kind != Trivia::Kind::Pragma) continue;
+    const std::string text = pragmaText(*code.tree, trivia);
+    if (std::ranges::any_of(tokensOf(text), [&](auto& token) { return token.text == symbol.name; }))
+      return true;
+  }
+  return false;
+}
+
+void checkMayUseGoto(const Node& code) {
+  if (mayRunInCompiler(code))
+    throw Obstacle("it would need a goto in a constexpr function", {{&code, "this is the code"}});
+}
+
+const Node* addressedLiteralIn(std::span<const Node> code) {
+  for (const Node& node : code) {
+    if ((node.kind != Kind::InitList && node.kind != Kind::Cast) || !node.is(Flag::LValue) ||
+        node.tree->universe->language != Language::C)
+      continue;
+    const Node* object = &withParens(node);
+    while (object->role == Role::Base) object = &withParens(*object->parent);
+    if (object->is(Flag::AddressTaken)) return &node;
+  }
+  return nullptr;
 }
 
 void planNewLabels(Program& program, EditPlan& changes, const Node& code) {

@@ -12,6 +12,15 @@ void checkRepeatable(const Node& code);
 /// Throws Obstacle if the code depends on whose stack frame it runs in: alloca, setjmp, va_start.
 void checkOwnsNoFrame(std::span<const Node> code);
 
+/// Whether a pragma in `code` names the symbol, which is then used where no node shows it.
+bool hasPragmaNaming(const Node& code, const Symbol& symbol);
+
+/// Throws Obstacle if the language allows no `goto` at `code`.
+void checkMayUseGoto(const Node& code);
+
+/// A compound literal of C that a pointer is made to, or null. It ends with the block around it.
+const Node* addressedLiteralIn(std::span<const Node> code);
+
 /// Gives each label in `code` a new name, so that a copy can share a function with the original.
 void planNewLabels(Program& program, EditPlan& changes, const Node& code);
 

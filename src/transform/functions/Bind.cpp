@@ -33,6 +33,14 @@ const Node& variableNamed(const Node& function, const std::string& name) {
       didYouMean(name, known));
 }
 
+/// How the start of the function names it.
+std::string fullNameOf(const Node& variable) {
+  const Symbol& symbol = *variable.symbol;
+  if (variable.kind == Kind::Parameter) return symbol.name;
+  const bool canQualify = symbol.owner && symbol.qualifiedName.find_first_of("(<") == std::string::npos;
+  return canQualify ? symbol.qualifiedName : std::string(variable.tree->textOf(variable.range));
+}
+
 void checkStaysTheSame(Program& program, const Node& function, const Node& variable) {
   const Node& body = *function.child(Role::Body);
   const auto use =
@@ -66,16 +74,17 @@ BoundValues resolve(Program& program, const Node& function, const Bindings& bind
     if (!fits)
       throw Error(fmt::format("'{}' is a '{}', which can't be bound to {}", name, type.spelling, value));
     checkStaysTheSame(program, function, variable);
+    const std::string tested = fullNameOf(variable);
     if (isWholeNumber(&type)) {
       bound.constants.whole[variable.symbol] = static_cast<WideInt>(value);
-      bound.tests.push_back(name + " == " + literalOf(*function.tree, type, static_cast<WideInt>(value)));
+      bound.tests.push_back(tested + " == " + literalOf(*function.tree, type, static_cast<WideInt>(value)));
       continue;
     }
     std::string literal = fmt::format("{:#}{}", value, isFloat ? "f" : type.size > sizeof(double) ? "L" : "");
     if (std::signbit(value)) literal = fmt::format("({})", literal);
-    bound.tests.push_back(fmt::format("{} == {}", name, literal));
+    bound.tests.push_back(fmt::format("{} == {}", tested, literal));
     if (value == 0)
-      bound.tests.push_back(fmt::format("{}__builtin_signbit({})", std::signbit(value) ? "" : "!", name));
+      bound.tests.push_back(fmt::format("{}__builtin_signbit({})", std::signbit(value) ? "" : "!", tested));
     bound.constants.real[variable.symbol] = literal;
   }
   return bound;

@@ -20,6 +20,10 @@ const Node& functionAround(const Node& statement) {
   return *function;
 }
 
+bool isStructuredBinding(const Node& declaration) {
+  return declaration.kind == Kind::Variable && declaration.parent->kind == Kind::Variable;
+}
+
 using Words = std::set<std::string, std::less<>>;
 
 void addWords(Words& words, std::string_view text) {
@@ -90,7 +94,7 @@ public:
 
 private:
   bool isVisible(const Node& declaration) const {
-    const Node* scope = declaration.parent;
+    const Node* scope = isStructuredBinding(declaration) ? declaration.parent->parent : declaration.parent;
     while (scope->kind == Kind::DeclarationStatement || scope->kind == Kind::Enum) scope = scope->parent;
     return &declaration < &region_.first && scope->contains(region_.first);
   }
@@ -132,6 +136,7 @@ private:
     const Symbol& variable = *declaration.symbol;
     const Type& type = *variable.type;
     const Node* init = declaration.child(Role::Init);
+    if (isStructuredBinding(declaration)) return {&declaration, Capture::Mode::Reference};
     // What a lambda captures outlives one run of its body.
     const bool isCaptured = declaration.enclosingCallable() != &region_.function ||
                             (declaration.parent == &region_.function && declaration.kind == Kind::Variable);

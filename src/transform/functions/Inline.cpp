@@ -79,7 +79,7 @@ private:
         only && only->kind == Kind::Return && !nextSiblingOf(*only) ? only->child(Role::Operand) : nullptr;
     if (!value || !isScalar(&resultType_) || !effectsOf(program_, *value).changesNothing()) return nullptr;
     for (size_t index = 0; index < parameters_.size(); ++index)
-      if (!isScalar(parameters_[index]->symbol->type) ||
+      if (!isScalar(parameters_[index]->symbol->type) || arguments_[index]->kind == Kind::InitList ||
           std::ranges::count(arguments_[index]->subtree(), Kind::Call, &Node::kind) > 0 ||
           !effectsOf(program_, *arguments_[index]).changesNothing())
         return nullptr;
@@ -118,7 +118,7 @@ private:
     Snippet text;
     if (!isVoid(&resultType_)) {
       result_ = program_.freshName(callee_.symbol->name + "_result");
-      text += inner_ + resultType_.unqualified->declare(result_) + ";";
+      text += inner_ + resultType_.unqualified->declare(result_) + (mayRunInCompiler(call_) ? "{};" : ";");
     }
     text += parameterDeclarations();
     planNewLabels(program_, changes_, body_);
@@ -126,7 +126,9 @@ private:
     const std::string indentation = inner_.substr(1);
     planReindent(changes_, *callee_.tree, body_.range,
                  program_.indentationAt(*callee_.tree, callee_.range.begin), indentation);
-    return text + inner_ + forCaller(program_.copyOf(*callee_.tree, body_.range, changes_)) +
+    if (!end.empty()) checkMayUseGoto(call_);
+    const Snippet body = forCaller(program_.copyOf(*callee_.tree, body_.range, changes_));
+    return text + inner_ + (ownNames_.empty() ? body : "{ " + ownNames_ + body + " }") +
            (end.empty() ? "" : " " + end + ":;");
   }
 
@@ -144,19 +146,22 @@ private:
       std::string name = parameter.name;
       if (name.empty() || taken.contains(name))
         name = renamed[parameter.name] = program_.freshName(name.empty() ? "unused" : name);
+      const bool needsOwnName = name != parameter.name && hasPragmaNaming(body_, parameter);
       for (const Node& use : body_.subtree())
-        if (use.symbol == &parameter && name != parameter.name) changes_.replace(use.range, name);
+        if (use.symbol == &parameter && name != parameter.name && !needsOwnName)
+          changes_.replace(use.range, name);
       // The type of a variable-length array names earlier parameters.
-      std::string declaration = parameter.type->beforeName + name;
+      std::string afterName;
       size_t copied = 0;
       const std::string& after = parameter.type->afterName;
       for (const CodeToken& token : tokensOf(after))
         if (const auto found = renamed.find(token.text); found != renamed.end()) {
-          declaration += after.substr(copied, token.range.begin - copied) + found->second;
+          afterName += after.substr(copied, token.range.begin - copied) + found->second;
           copied = token.range.end;
         }
-
-      text += inner_ + declaration + after.substr(copied) + " = " + Snippet::moved(argument.range) + ";";
+      afterName += after.substr(copied) + " = ";
+      text += inner_ + parameter.type->beforeName + name + afterName + Snippet::moved(argument.range) + ";";
+      if (needsOwnName) ownNames_ += parameter.type->beforeName + parameter.name + afterName + name + "; ";
       if (!mentions(body_, parameter)) unused_ += " (void)" + name + ";";
     }
     return text + unused_;
@@ -196,6 +201,8 @@ private:
   std::string outer_, inner_;
   EditPlan changes_;
   std::string result_, unused_;
+  /// Declares again, around the body, the renamed parameters that its pragmas name.
+  std::string ownNames_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Layout.h"
 #include "transform/code/Repeat.h"
+#include "transform/functions/Sibling.h"
 
 namespace weft {
 namespace {
@@ -61,6 +62,8 @@ void checkKind(const Node& call, const Node& callee) {
 
 void checkArguments(Program& program, const Node& call) {
   const std::vector<const Node*> arguments = call.children(Role::Argument);
+  if (const Node* literal = addressedLiteralIn(call.descendants()))
+    throw Obstacle("an argument points to a compound literal, which would end sooner", {{literal, "here"}});
   for (const Node* argument : arguments) {
     for (const Node& part : argument->subtree())
       if (part.is(Flag::HiddenEffects) || (part.type && !part.is(Flag::LValue) && part.isExpression() &&
@@ -74,8 +77,32 @@ void checkArguments(Program& program, const Node& call) {
   }
 }
 
+bool isInOtherNamespace(const Symbol& symbol, const Symbol& function) {
+  if (symbol.isSystem || !symbol.owner || symbol.owner->kind != Symbol::Kind::Namespace) return false;
+  for (const Symbol* scope = function.owner; scope; scope = scope->owner)
+    if (scope->qualifiedName == symbol.owner->qualifiedName) return false;
+  return true;
+}
+
+/// No `using x::name;` that the call sees and the callee doesn't may bring in one of the callee's words.
+void checkUsingDeclarations(const Node& call, const Node& callee, const Names& words) {
+  for (const Node* node = &call.tree->root(); node < &call; ++node) {
+    if (node->kind != Kind::OtherDeclaration || node->enclosingCallable()) continue;
+    const bool calleeSeesIt = callee.tree == call.tree && node < &callee && node->parent->contains(callee);
+    const std::vector<CodeToken> tokens = tokensIn(*call.tree, node->range);
+    if (calleeSeesIt || tokens.empty() || tokens[0].text != "using" || !node->parent->contains(call))
+      continue;
+    for (size_t at = 2; at < tokens.size(); ++at)
+      if (tokens[at - 1].text == "::" && words.contains(tokens[at].text))
+        throw Obstacle(
+            fmt::format("a name that it uses, '{}', may mean something else at the call", tokens[at].text),
+            {{node, "it is declared again here"}});
+  }
+}
+
 void checkNamesMeanTheSame(const Node& call, const Node& callee) {
   const Names words = outerWordsOf(callee);
+  checkUsingDeclarations(call, callee, words);
   const Node* caller = call.ancestor(Kind::Function);
   for (const Node& node : caller->descendants()) {
     const bool isUsing =
@@ -107,9 +134,33 @@ void checkNamesMeanTheSame(const Node& call, const Node& callee) {
     if (const Symbol* symbol = node.symbol ? node.symbol
                                : node.type ? node.type->symbol
                                            : nullptr;
-        !sharesScope && symbol && symbol->owner == callee.symbol->owner && words.contains(symbol->name))
+        !sharesScope && symbol && words.contains(symbol->name) &&
+        (symbol->owner == callee.symbol->owner || isInOtherNamespace(*symbol, *caller->symbol)))
       throw Obstacle(fmt::format("'{}' is in a namespace that the call is not", symbol->name),
                      {{&node, "it is used here"}});
+}
+
+/// Each call in the callee must pick the same overload when it is written at `call`.
+void checkSameOverloads(const Node& call, const Node& callee) {
+  if (call.tree->universe->language != Language::Cpp) return;
+  const bool losesConst = !qualifiersOfThis(callee).empty() &&
+                          qualifiersOfThis(callee) != qualifiersOfThis(*call.ancestor(Kind::Function)) &&
+                          std::ranges::any_of(callee.descendants(), [](const Node& node) {
+                            return node.kind == Kind::This || (node.symbol && node.symbol->isMember);
+                          });
+  for (const Node& inner : callee.descendants()) {
+    if (losesConst && (inner.kind == Kind::Call || inner.kind == Kind::Construct ||
+                       inner.kind == Kind::ForEach || inner.is(Flag::HiddenEffects)))
+      throw Obstacle("it is a const method and its caller is not, so other overloads may be chosen",
+                     {{&inner, "here"}});
+    if (inner.kind != Kind::Call || !inner.symbol || inner.symbol->isMember) continue;
+    for (const Node* later = callee.tree == call.tree ? &callee : &call.tree->root(); later < &call; ++later)
+      if (later->kind == Kind::Function && later != &callee && later->symbol && !later->symbol->isMember &&
+          later->symbol->name == inner.symbol->name && later->symbol->id != inner.symbol->id)
+        throw Obstacle(
+            fmt::format("it calls '{}', which has one more overload at the call", later->symbol->name),
+            {{later, "this one"}});
+  }
 }
 
 /// The callee's text must find, at the call, the declarations and macros that it found where it is.
@@ -172,6 +223,7 @@ const Node& inlinableCalleeOf(Program& program, const Node& call) {
   checkOwnsNoFrame(callee->subtree());
   checkArguments(program, call);
   checkNamesMeanTheSame(call, *callee);
+  checkSameOverloads(call, *callee);
   checkDeclaredBefore(program, call, *callee);
   return *callee;
 }

@@ -38,6 +38,11 @@ void checkMovable(const Region& region) {
       throw Obstacle("they hold a computed goto", {{&node, "here"}});
   }
   checkOwnsNoFrame(region.nodes());
+  for (const Node* statement : region.statements)
+    if (const Node* literal = addressedLiteralIn(statement->subtree());
+        literal && !statement->isLoop() && statement->kind != Kind::Block && statement->kind != Kind::If &&
+        nextSiblingOf(region.last))
+      throw Obstacle("they point to a compound literal, which must live on after them", {{literal, "here"}});
   if (!hasWholeConditionals(tree, region.range))
     throw Obstacle("an #if group holds only a part of them", {{&region.first, "they start here"}});
   for (const Trivia& trivia : triviaIn(tree, region.host.range))
@@ -79,6 +84,7 @@ public:
   Sibling& sibling() { return sibling_; }
 
   Handle planFunction(EditPlan& plan, const std::string& leadingParameters) {
+    for (const Range keyword : registerKeywords_) plan.remove(keyword);
     std::vector<std::string> parameters = parameters_;
     if (!leadingParameters.empty()) parameters.insert(parameters.begin(), leadingParameters);
     if (parameters.empty() && tree_.universe->language == Language::C) parameters.emplace_back("void");
@@ -92,14 +98,14 @@ public:
     const std::string call = fmt::format("{}({})", sibling_.callee(), joinedWith(arguments_, ", "));
     std::string text;
     for (const std::string& declaration : callerDeclarations_) text += declaration + callerLine_;
-    if (jumps_.empty()) return text + call + ";" + afterCall_;
+    if (jumps_.empty()) return text + call + ";" + afterCall_ + constants_;
     const std::string line = callerLine_ + indentationStep(program_, region_.first);
     const std::string way = program_.freshName("way_out");
     text += "{" + (result_.empty() ? "" : line + resultType().unqualified->declare(result_) + ";");
     text += fmt::format("{}const int {} = {};{}", line, way, call, afterCall_);
     for (size_t index = 0; index < jumps_.size(); ++index)
       text += fmt::format("{}if ({} == {}) {}", line, way, index + 1, jumps_[index]);
-    return text + callerLine_ + "}";
+    return text + callerLine_ + "}" + constants_;
   }
 
 private:
@@ -117,6 +123,17 @@ private:
   void pass(std::string parameter, std::string argument) {
     parameters_.push_back(std::move(parameter));
     arguments_.push_back(std::move(argument));
+  }
+
+  /// C gives no address of a `register` variable, so it loses that keyword.
+  std::string addressOf(const Capture& capture) {
+    const Node& declaration = *capture.declaration;
+    if (!region_.contains(declaration))
+      for (const CodeToken& token :
+           tokensIn(tree_, {declarationGroupOf(declaration).begin, declaration.name.begin}))
+        if (token.text == "register" && std::ranges::count(registerKeywords_, token.range) == 0)
+          registerKeywords_.push_back(token.range);
+    return "&" + capture.variable().name;
   }
 
   void add(const Capture& capture) {
@@ -137,7 +154,7 @@ private:
       case Capture::Mode::Pointer:
         for (const Node& use : region_.nodes())
           if (use.symbol == &capture.variable()) changes_.replace(use.range, "(*" + name + ")");
-        return pass(declareIndirect(type, '*', name), "&" + name);
+        return pass(declareIndirect(type, '*', name), addressOf(capture));
       case Capture::Mode::Constant:
         keepInUse(capture);
         prologue_ += fmt::format(
@@ -167,9 +184,15 @@ private:
       return;
     }
     const std::string address = program_.freshName(name + "_at");
-    pass(declareIndirect(type, '*', address), "&" + name);
+    // It must stay const for the later statements, where that picks overloads.
+    const bool staysConst =
+        isOwn && capture.variable().type->isConst && tree_.universe->language == Language::Cpp;
+    const std::string holder = staysConst ? program_.freshName(name + "_value") : name;
+    pass(declareIndirect(type, '*', address), staysConst ? "&" + holder : addressOf(capture));
+    if (staysConst)
+      constants_ += fmt::format("{}{} = {};", callerLine_, capture.variable().type->declare(name), holder);
     if (isOwn)
-      callerDeclarations_.push_back(type.declare(name) + ";");
+      callerDeclarations_.push_back(type.declare(holder) + ";");
     else
       prologue_ += fmt::format("{}{} = *{};", inner_, type.declare(name), address);
     (isOwn ? ownCopiesBack_ : copiesBack_).push_back(fmt::format("*{} = {};", address, name));
@@ -241,7 +264,8 @@ private:
   std::string outer_, inner_, callerLine_;
   std::vector<std::string> parameters_, arguments_, callerDeclarations_, copiesBack_, ownCopiesBack_;
   std::vector<const Symbol*> copiedBack_;
-  std::string prologue_, afterCall_;
+  std::vector<Range> registerKeywords_;
+  std::string prologue_, afterCall_, constants_;
   EditPlan changes_;
   /// What the caller does for each number that comes back, from 1.
   std::vector<std::string> jumps_;

@@ -44,7 +44,8 @@ std::string headerText(const std::string& header) {
   return header.empty() ? "" : fmt::format("template <{}> ", joinedWith(templateParametersIn(header), ", "));
 }
 
-/// The `const` and `volatile` after a method's parameters.
+}  // namespace
+
 std::string qualifiersOfThis(const Node& function) {
   std::string found;
   const Node* body = function.child(Role::Body);
@@ -54,8 +55,6 @@ std::string qualifiersOfThis(const Node& function) {
   }
   return found;
 }
-
-}  // namespace
 
 Sibling::Sibling(Program& program, const Node& function, std::string name, bool hasThis)
     : program_(program), function_(function), name_(std::move(name)), hasThis_(hasThis), home_(&function) {

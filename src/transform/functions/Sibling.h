@@ -6,6 +6,9 @@
 
 namespace weft {
 
+/// The `const` and `volatile` after a method's parameters.
+std::string qualifiersOfThis(const Node& function);
+
 /// A new function that can hold code of an existing one: it lies in the same class or namespace, and has the
 /// same template parameters and `this`.
 class Sibling {

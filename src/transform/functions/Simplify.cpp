@@ -1,5 +1,6 @@
 #include "transform/functions/Simplify.h"
 
+#include <cctype>
 #include <set>
 
 #include "analysis/Liveness.h"
@@ -11,6 +12,16 @@
 
 namespace weft {
 namespace {
+
+/// Whether no reference can be bound to `expression`, so that a variable may stand for its value.
+bool isUsedAsValue(const Node& expression) {
+  if (expression.tree->universe->language != Language::Cpp) return true;
+  const Node &whole = withParens(expression), &user = *whole.parent;
+  if (whole.role == Role::Subscript || whole.role == Role::Condition) return true;
+  if (user.kind == Kind::Variable) return &whole == &expression && isScalar(user.symbol->type);
+  return (user.kind == Kind::Binary && user.text != ",") ||
+         (user.kind == Kind::Return && &whole == &expression);
+}
 
 class Simplifier {
 public:
@@ -26,7 +37,7 @@ public:
           statement.parent->kind == Kind::Block && canCut(statement.range))
         removeLine(statement);
       else if (statement.parent->kind == Kind::Block && canCut(statement.range))
-        plan_.insert(statement.range, Side::After, " (void)" + variable->symbol->name + ";");
+        plan_.insert(variable->name, Side::After, " __attribute__((unused))");
     }
     return std::move(plan_);
   }
@@ -138,13 +149,19 @@ private:
     return visit(*taken) || (last && isJump(*last));
   }
 
+  /// What keeps new text in the place of `node` from running into a keyword, as in `return(k)`.
+  std::string gapBefore(const Node& node) const {
+    return std::isalpha(static_cast<unsigned char>(tree_.expanded->text[node.range.begin - 1])) ? " " : "";
+  }
+
   bool simplifyExpression(const Node& node) {
     const Node& whole = withParens(node);
     if (!usesConstants(node) || whole.is(Flag::AddressTaken) || whole.is(Flag::Written) ||
         (whole.is(Flag::LValue) && !whole.is(Flag::Read)))
       return false;
     if (const std::optional<WideInt> value = evaluate(node, constants_.whole))
-      return canCut(node.range) && (plan_.replace(node.range, literalOf(tree_, *node.type, *value)), true);
+      return canCut(node.range) &&
+             (plan_.replace(node.range, gapBefore(node) + literalOf(tree_, *node.type, *value)), true);
     if (const auto real = constants_.real.find(node.symbol); real != constants_.real.end())
       return canCut(node.range) && (plan_.replace(node.range, real->second), true);
     const Node* kept = node.kind == Kind::Conditional ? takenArm(node)
@@ -152,8 +169,10 @@ private:
                                                       : nullptr;
     if (!kept || !isSameType(kept->type, node.type) || (kept->symbol && kept->symbol->isBitField))
       return false;
-    const bool isBare = needsNoParentheses(*kept) || node.kind == Kind::Binary;
-    if (!keepOnly(node, *kept, isBare ? "" : "(", isBare ? "" : ")")) return false;
+    if (kept->is(Flag::LValue) && !node.is(Flag::LValue) && !isUsedAsValue(node)) return false;
+    const bool startsWithSign = tree_.textOf(kept->range).find_first_of("+-") == 0;
+    const bool isBare = needsNoParentheses(*kept) || (node.kind == Kind::Binary && !startsWithSign);
+    if (!keepOnly(node, *kept, isBare ? gapBefore(node) : "(", isBare ? "" : ")")) return false;
     visit(*kept);
     return true;
   }
@@ -176,7 +195,8 @@ private:
       return value && (isLogical ? WideInt{*value != 0} : *value) == identity;
     };
     // Any other number would have been made 1 by the operator.
-    if (isLogical && withParens(operation).role != Role::Condition) return nullptr;
+    const Node& whole = withParens(operation);
+    if (isLogical && (whole.role != Role::Condition || whole.parent->kind == Kind::Switch)) return nullptr;
     if ((isLogical || sign.is({"+", "*", "|", "^"})) && isIdentity(left)) return right;
     if ((isLogical || sign.is({"+", "-", "*", "/", "|", "^", "<<", ">>"})) && isIdentity(right)) return left;
     return nullptr;

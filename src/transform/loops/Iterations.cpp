@@ -33,16 +33,6 @@ bool onlyReads(const Node& code, const Symbol& counter) {
   });
 }
 
-bool hasPragmaNaming(const Node& code, const Symbol& symbol) {
-  for (const Trivia& trivia : triviaIn(*code.tree, code.range)) {
-    if (trivia.kind != Trivia::Kind::Pragma) continue;
-    const std::string text = pragmaText(*code.tree, trivia);
-    if (std::ranges::any_of(tokensOf(text), [&](auto& token) { return token.text == symbol.name; }))
-      return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void checkNotGoverned(const Node& loop, bool keepsOwnPragma) {
@@ -91,7 +81,7 @@ void Iterations::analyse() {
     whyNotCounted_ = obstacle;
     return;
   }
-  const bool leavesEarly = jumpsOutOf(body_).size() > continues_.size();
+  const bool leavesEarly = jumpsOutOf(body_).size() > continues_.size() || loop_.ancestor(Kind::Try);
   takesValues_ = onlyReads(body_, *counted_->counter) && !hasPragmaNaming(body_, *counted_->counter) &&
                  (!leavesEarly || isCounterPrivate());
 }
@@ -195,6 +185,7 @@ void Iterations::planCounter(EditPlan& plan, const Node& code, const std::string
 }
 
 std::string Iterations::planJumps(EditPlan& plan, bool keepsBreak, bool keepsContinue) {
+  if ((!keepsBreak && !breaks_.empty()) || (!keepsContinue && !continues_.empty())) checkMayUseGoto(loop_);
   if (!keepsBreak) {
     if (!breaks_.empty() && exitLabel_.empty()) exitLabel_ = program_.freshName("loop_end");
     for (const Node* jump : breaks_) plan.replace(jump->range, fmt::format("goto {};", exitLabel_));

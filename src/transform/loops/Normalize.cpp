@@ -61,12 +61,14 @@ EditPlan planNormalize(Program& program, Iterations& iterations, const Node& loo
 
   const Snippet guard = noWrapGuard(program, counted);
   const Snippet runs = guard.empty() ? iterations.condition() : guard + " && " + iterations.condition();
-  Snippet before = iterations.init().empty() ? Snippet() : iterations.line(1) + iterations.init();
-  before += fmt::format("{0}const {1} {2} = {3};{0}const {1} {4} = ", iterations.line(1), type, first, name,
-                        trips) +
-            runs + " ? " + count + " : 0;";
+  // In C89 the declarations come first.
   const bool declaresInHeader = loop.tree->universe->standard >= 1999;
-  if (!declaresInHeader) before += fmt::format("{}{} {};", iterations.line(1), type, trip);
+  Snippet before;
+  if (!declaresInHeader)
+    before += fmt::format("{}{} {}, {}, {};", iterations.line(1), type, first, trips, trip);
+  if (!iterations.init().empty()) before += iterations.line(1) + iterations.init();
+  const std::string lead = iterations.line(1) + (declaresInHeader ? "const " + type + " " : "");
+  before += fmt::format("{0}{1} = {2};{0}{3} = ", lead, first, name, trips) + runs + " ? " + count + " : 0;";
 
   EditPlan plan;
   const Node* init = loop.child(Role::Init);

@@ -1,5 +1,6 @@
 #include "transform/loops/Peel.h"
 
+#include "transform/code/Repeat.h"
 #include "transform/loops/Iterations.h"
 
 namespace weft {
@@ -49,6 +50,7 @@ EditPlan planFromFront(Program& program, Iterations& iterations, const Node& loo
     // The condition may have effects, so once it has failed nothing tests it again.
     const std::string end = program.freshName("loop_end");
     const bool hasCondition = loop.child(Role::Condition) != nullptr;
+    if (hasCondition) checkMayUseGoto(loop);
     before = planInitAhead(plan, iterations, loop);
     while (count-- > 0) {
       if (hasCondition)

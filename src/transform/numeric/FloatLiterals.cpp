@@ -55,6 +55,9 @@ Leaves leavesAt(const Node& root) {
   const CodeToken operation{.text = root.text};
   if (root.kind == Kind::Binary && operation.is({"+=", "-=", "*=", "/=", "<", "<=", ">", ">=", "==", "!="})) {
     for (const Node& side : root.children()) leaves.add(side);
+    // A float holds fewer digits than the integer that is added to.
+    const Node& left = *root.child(Role::Left);
+    leaves.needsDouble |= operation.is({"+=", "-=", "*=", "/="}) && !isFloating(left.type, sizeof(float));
     return leaves;
   }
   if (!root.isExpression() || !isFloating(root.type, sizeof(double)) ||

@@ -62,8 +62,10 @@ unsigned expandPowers(Program& program, const Node& code) {
     if (const Symbol* variable = variableOf(base);
         variable && !variable->type->isVolatile && !variable->type->isAtomic && *exponent != 0) {
       const std::string name = program.textOf(base);
-      plan.replace(call.range,
-                   productOf(isSameType(base.type, &type) ? name : castTo(type, name), *exponent));
+      const std::string product =
+          productOf(isSameType(base.type, &type) ? name : castTo(type, name), *exponent);
+      // A reference must not be bound to the variable itself.
+      plan.replace(call.range, *exponent == 1 ? "(+" + product + ")" : product);
       continue;
     }
     const Node& before = topLevelDeclarationOf(call);

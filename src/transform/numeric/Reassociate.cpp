@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/Liveness.h"
+#include "transform/code/Layout.h"
 #include "transform/loops/Unroll.h"
 
 namespace weft {
@@ -75,6 +76,11 @@ void reassociate(Program& program, const Node& loop, std::int64_t lanes) {
         throw Obstacle("it may leave before the lanes are joined", {{jump, "here"}});
     if (const Node* handler = loop.ancestor(Kind::Try))
       throw Obstacle("an exception may be caught before the lanes are joined", {{handler, "here"}});
+    for (const Trivia& trivia : triviaIn(*loop.tree, loop.range))
+      if (const std::string text = trivia.kind == Trivia::Kind::Pragma ? pragmaText(*loop.tree, trivia) : "";
+          text.starts_with("omp ") || text.starts_with("acc "))
+        throw Obstacle(fmt::format("'#pragma {}' would not cover the lanes", text),
+                       {{&loop, "it is in this loop"}});
     if (lanes == 1) return;
 
     Snippet before, after;
