@@ -94,4 +94,18 @@ std::optional<WideInt> evaluateConverted(const Node& expression, const KnownValu
   return value ? MaybeValue(convertedTo(*used, *value)) : std::nullopt;
 }
 
+std::optional<WideInt> evaluateStored(const Node& write, const KnownValues& known) {
+  const bool isStep = write.kind == Kind::Unary;
+  const Node& target = write.child(isStep ? Role::Operand : Role::Left)->withoutParens();
+  const Node* source = isStep ? nullptr : write.child(Role::Right);
+  const MaybeValue right = isStep ? MaybeValue(1) : evaluate(*source, known);
+  if (!right || target.type->kind != Type::Kind::Integer) return std::nullopt;
+  if (write.text == "=") return convertedTo(*target.type, *right);
+  const MaybeValue left = evaluate(target, known);
+  // Unless a negative operand is made unsigned, the type of the arithmetic makes no difference.
+  const bool isSigned = target.type->isSigned && (isStep || source->type->isSigned);
+  if (!left || (!isSigned && (*left < 0 || *right < 0))) return std::nullopt;
+  return applyBinary(write.text.substr(0, write.text.size() - 1), *left, *right, *target.type);
+}
+
 }  // namespace weft

@@ -16,4 +16,7 @@ std::optional<WideInt> evaluate(const Node& expression, const KnownValues& known
 /// The same after the conversion that its parent applies.
 std::optional<WideInt> evaluateConverted(const Node& expression, const KnownValues& known);
 
+/// What an assignment, `++` or `--` of a whole-number variable stores, if the known variables decide it.
+std::optional<WideInt> evaluateStored(const Node& write, const KnownValues& known);
+
 }  // namespace weft

@@ -4,6 +4,7 @@
 
 #include "transform/code/Insert.h"
 #include "transform/specialize/Specialize.h"
+#include "transform/specialize/Unfold.h"
 
 namespace weft {
 namespace {
@@ -50,12 +51,30 @@ std::vector<std::string> factsAbout(const BoundValue& value, const std::vector<d
   return facts;
 }
 
+/// Whether by their types a compiler must take one of the stores in `body` to reach the array.
+bool seemsOverwritten(const BoundValue& value, const Node& body) {
+  const bool isReal = value.form == BoundValue::Form::Float || value.form == BoundValue::Form::Double;
+  return value.isArray() && std::ranges::any_of(body.subtree(), [&](const Node& node) {
+           if (!node.is(Flag::Written) || node.kind == Kind::Name || !node.type) return false;
+           return node.type->size == 1 || (node.type->size == value.numberSize &&
+                                           isReal == (node.type->kind == Type::Kind::Floating));
+         });
+}
+
+/// GCC would use such elements for a loop's first trip and load the next trip's at its end, which keeps the
+/// loop from being vectorized.
+constexpr const char* forgetElements = R"(
+#ifndef __clang__
+__asm__("" ::: "memory"); /* Keeps GCC from carrying the elements around the loops. */
+#endif)";
+
 }  // namespace
 
 std::string freezeSpecialized(Program& program, const Handle& function, const std::vector<BoundValue>& values,
                               const std::vector<std::vector<double>>& numbers) {
-  const Node& node = program.nodeToEdit(function);
+  const bool isCpp = program.nodeToEdit(function).tree->universe->language == Language::Cpp;
   std::vector<std::string> facts;
+  std::map<std::string, WideInt> scalars;
   const auto add = [&](const std::vector<std::string>& more) {
     for (const std::string& fact : more)
       if (!fact.empty() && !std::ranges::count(facts, fact)) facts.push_back(fact);
@@ -63,15 +82,26 @@ std::string freezeSpecialized(Program& program, const Handle& function, const st
   for (size_t index = 0; index < values.size(); ++index) {
     if (numbers[index].empty() || values[index].rowLength == 0) continue;
     add(values[index].pointers);
-    add(factsAbout(values[index], numbers[index], node.tree->universe->language == Language::Cpp));
+    const std::vector<std::string> tests = factsAbout(values[index], numbers[index], isCpp);
+    add(tests);
+    if (const double number = numbers[index].front();
+        !values[index].isArray() && !tests.front().empty() && std::abs(number) < 0x1p53)
+      scalars[values[index].name] = static_cast<WideInt>(number);
+    else if (values[index].isArray() && !tests.empty())
+      scalars[values[index].count] = numbers[index].size() / values[index].rowLength;
   }
   if (facts.empty()) return "1";
+  unfoldDecidedLoops(program, function, scalars);
 
   // The compiler is told only what the caller has tested, so this is sound whatever the function writes.
   std::string assumptions = "/* Called only with these values. */";
   for (const std::string& fact : facts)
     assumptions += fmt::format("\nif (!({})) __builtin_unreachable();", fact);
+  const Node& node = program.nodeToEdit(function);
   const Node* body = node.child(Role::Body);
+  if (!node.is(Flag::Constexpr) &&
+      std::ranges::any_of(values, [&](const BoundValue& value) { return seemsOverwritten(value, *body); }))
+    assumptions += forgetElements;
   insertAtStart(program, body->kind == Kind::Try ? *body->child(Role::Body) : *body, assumptions);
   return joinedWith(facts, " && ");
 }
