@@ -228,7 +228,7 @@ void addReorderingRecipes(Table& table) {
           action("skew", "void", "Delays its iterations by `factor` (1) for each iteration of `outer`.",
                  {{"outer", "Loop"}, {"factor", "number", true}},
                  [](Call& c) {
-                   const std::int64_t factor = c.has(1) ? integerUpTo(c, 1, -largestShift, largestShift) : 1;
+                   const std::int64_t factor = c.has(1) ? integerUpTo(c, 1, 1, largestShift) : 1;
                    applyEdit(c, "skew loop {0} by loop {1}", {c.handle(), c.handleAt(0, "loop")},
                              [=](NestPlan& plan, const LoopIds& ids) { skew(plan, ids[0], ids[1], factor); });
                  }),

@@ -64,6 +64,12 @@ bool hasPragmaNaming(const Node& code, const Symbol& symbol) {
   return false;
 }
 
+void checkAssignsNothing(const std::string& expression) {
+  for (const CodeToken& token : tokensOf(expression))
+    if (token.is({"=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}))
+      throw Obstacle("'" + expression + "' changes a variable");
+}
+
 void checkMayUseGoto(const Node& code) {
   if (mayRunInCompiler(code))
     throw Obstacle("it would need a goto in a constexpr function", {{&code, "this is the code"}});

@@ -15,6 +15,9 @@ void checkOwnsNoFrame(std::span<const Node> code);
 /// Whether a pragma in `code` names the symbol, which is then used where no node shows it.
 bool hasPragmaNaming(const Node& code, const Symbol& symbol);
 
+/// Throws Obstacle if an expression that a strategy gives a recipe assigns or increments.
+void checkAssignsNothing(const std::string& expression);
+
 /// Throws Obstacle if the language allows no `goto` at `code`.
 void checkMayUseGoto(const Node& code);
 

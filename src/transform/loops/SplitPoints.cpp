@@ -7,6 +7,7 @@
 #include "analysis/Liveness.h"
 #include "analysis/NestReader.h"
 #include "program/Program.h"
+#include "transform/code/Repeat.h"
 #include "transform/loops/NestText.h"
 
 namespace weft {
@@ -176,6 +177,7 @@ Affine readSplitPoint(Program& program, NestPlan& plan, const std::vector<PlanNo
 }
 
 void requireFixedInNest(const Nest& nest, const std::string& code) {
+  checkAssignsNothing(code);
   for (const Node* root : nest.roots)
     for (const Node& node : root->descendants()) {
       const Symbol* changed = node.kind == Kind::Variable ? node.symbol

@@ -11,9 +11,7 @@ namespace weft {
 Handle versionLoop(Program& program, const Node& loop, const std::string& condition) {
   if (tokensOf(condition).empty()) throw Error("the condition of a loop's version is empty");
   try {
-    for (const CodeToken& token : tokensOf(condition))
-      if (token.is({"=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}))
-        throw Obstacle("the condition '" + condition + "' changes a variable");
+    checkAssignsNothing(condition);
     checkRepeatable(loop);
     const Extent extent = extentOf(loop);
     checkNotGoverned(loop, true);
