@@ -81,7 +81,9 @@ Path NestReader::placeOfVariable(const Node& name) {
   if (isOwnVariable(variable) && variable.storage == Symbol::Storage::Automatic)
     return isReference ? anywhere : Path{};
   const Node& root = *nest_.roots.front();
-  if (name.tree->universe != root.tree->universe || variable.storage == Symbol::Storage::Thread)
+  // Even a constant one may have another value on each thread.
+  if (variable.storage == Symbol::Storage::Thread) return touchAnything(name), anywhere;
+  if (name.tree->universe != root.tree->universe)
     return variable.type->isConst ? Path{} : (touchAnything(name), anywhere);
 
   Path path{.root = Path::Root::Variable, .variable = &variable};
