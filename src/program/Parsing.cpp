@@ -1,5 +1,6 @@
 // The members of Program that ask the front end.
 #include <fmt/core.h>
+#include <utility>
 
 #include <algorithm>
 #include <filesystem>

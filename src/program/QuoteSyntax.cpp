@@ -1,6 +1,7 @@
 #include "program/QuoteSyntax.h"
 
 #include <fmt/core.h>
+#include <utility>
 
 #include <algorithm>
 
