@@ -34,6 +34,13 @@ void checkRepeatable(const Node& code) {
     if (node.kind == Kind::OtherStatement)
       throw Obstacle("it holds a statement that can't be modelled", {{&node, "this one"}});
   }
+  for (const Expansion& expansion : code.tree->expanded->expansions) {
+    if (!code.range.contains(expansion.expanded) || !hasWord(expansion.inexact, "__COUNTER__")) continue;
+    // One that only makes names unique does no harm.
+    for (const Node& node : code.subtree())
+      if (node.kind == Kind::Literal && node.constant && expansion.expanded.contains(node.range))
+        throw Obstacle("each copy would get another value of __COUNTER__", {{&node, "here"}});
+  }
   if (const Node* entry = entryInto(code))
     throw Obstacle("control can enter it from outside", {{entry, "here"}});
   if (!hasWholeConditionals(*code.tree, code.range))
