@@ -7,6 +7,7 @@
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanStatement.h"
 #include "transform/code/Rename.h"
+#include "transform/code/Temporaries.h"
 
 namespace weft {
 namespace {
@@ -54,6 +55,12 @@ const char* obstacleToExtracting(const Node& node, const Node* statement) {
       isScalar(node.type) && node.type->kind != Type::Kind::Pointer && !outer.is(Flag::AddressTaken);
   if (node.tree->universe->language == Language::Cpp && mayMakeTemporaries(node) && !isNumber)
     return "its value may refer to its temporaries";
+  if (node.tree->universe->language == Language::Cpp && !isEvaluatedLast(node) &&
+      !hasOnlyInertTemporaries(node))
+    return "its temporaries would be destroyed before the rest of its statement runs";
+  if (!node.is(Flag::LValue) && !node.is(Flag::XValue) && node.type->kind != Type::Kind::Dependent &&
+      !isInert(node.type))
+    return "in a variable, its value would be destroyed later";
   if (node.constant == 0 && node.converted && node.converted->kind == Type::Kind::Pointer)
     return "it stands for a null pointer";
   for (const Node* part = &node; part != statement; part = part->parent)

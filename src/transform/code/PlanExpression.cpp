@@ -111,13 +111,13 @@ public:
           cforms::blockAfter((isC() ? "__auto_type " : "auto ") + name, name, inLine());
       return isObject() ? cforms::throughAddress(block, universe_.language) : block;
     }
+    if (isReturnedCopy())
+      return cforms::lambdaAfter(name, inLambda(), {style_.captures, "auto"}, hasExceptions());
     if (isObject() || node_.is(Flag::XValue) || isForwarded())
       return cforms::passedByReference(name, inLambda(), style_);
     if (isPlainValue()) return cforms::passedByValue(name, inLambda(), style_);
-    if (canEnclose() && !mayRunInCompiler(node_)) {
-      const auto& flags = program_.fileOf(node_).command().flags;
-      return cforms::lambdaAfter(name, inLambda(), style_, std::ranges::count(flags, "-fno-exceptions") == 0);
-    }
+    if (canEnclose() && !mayRunInCompiler(node_))
+      return cforms::lambdaAfter(name, inLambda(), style_, hasExceptions());
     if (!isDependent()) {
       if (!movesUnseen(program_, *node_.tree, *node_.type))
         refuseAt(program_, node_,
@@ -169,6 +169,17 @@ private:
         outer_.is(Flag::Read) && !outer_.is(Flag::Written) && !outer_.is(Flag::AddressTaken);
     return node_.is(Flag::LValue) && !isDependent() && !isDiscarded(node_) &&
            (!isOnlyRead || (!isC() && (node_.kind == Kind::Call || !isPlainValue())));
+  }
+
+  /// Whether a `return` copies this object, which must happen before the code after it can change it.
+  bool isReturnedCopy() const {
+    return outer_.parent->kind == Kind::Return && node_.is(Flag::LValue) && outer_.is(Flag::Read) &&
+           !node_.is(Flag::Templated) && !isPlainValue() && keepsItsType() && universe_.standard >= 2014 &&
+           !mayRunInCompiler(node_) && fitsInLambda();
+  }
+
+  bool hasExceptions() const {
+    return std::ranges::count(program_.fileOf(node_).command().flags, "-fno-exceptions") == 0;
   }
 
   /// Whether no conversion reads its value, here or on the way out of its full expression.
@@ -306,7 +317,12 @@ void planAround(const Insertion& insertion, const Node& expression, Side side) {
   while (needsItsParent(*node) && withParens(*node).parent->isExpression()) node = withParens(*node).parent;
   if (const Node* statement = equivalentStatement(*node, side)) return besideStatement(*statement);
   const Kind holder = withParens(*node).parent->kind;
-  if (needsItsParent(*node) && holder == Kind::Return && side == Side::After && !mayHaveEffects(*node))
+  // Only by its bare name is a variable moved out, or built in place.
+  const bool isReturnedObject = node->kind == Kind::Name && node->tree->universe->language == Language::Cpp &&
+                                !isScalar(node->type) && node->parent->kind == Kind::Return &&
+                                !insertion.code.mentions({node->text});
+  if (holder == Kind::Return && side == Side::After &&
+      (isReturnedObject || (needsItsParent(*node) && !mayHaveEffects(*node))))
     return planAtExits(insertion, *withParens(*node).parent);
   const bool isValue = isScalar(node->type) && node->kind != Kind::InitList &&
                        node->kind != Kind::Construct && node->role != Role::None;

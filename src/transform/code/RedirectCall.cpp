@@ -6,6 +6,7 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/Rename.h"
+#include "transform/code/Temporaries.h"
 
 namespace weft {
 namespace {
@@ -91,6 +92,10 @@ void wrapCall(Program& program, const Node& call, const std::string& name) {
     const bool hasName = i < named.size() && !named[i]->text.empty() && named[i]->text != call.text;
     const std::string parameter = hasName ? std::string(named[i]->text) : fmt::format("arg{}", i + 1);
     parameters.push_back(own.declare(parameter));
+    if (!movesUnseen(program, *call.tree, own))
+      refuseAt(program, *passed[i], "can't wrap this call without moving an argument once more",
+               fmt::format("the program could notice a move of '{}'", own.spelling),
+               "insert around the call, or use callThroughVariable");
     const bool moves = own.isRvalueReference || (own.kind != Type::Kind::Reference && !own.isTrivial &&
                                                  call.tree->universe->language == Language::Cpp);
     arguments.push_back(moves ? fmt::format("static_cast<decltype({0})&&>({0})", parameter) : parameter);

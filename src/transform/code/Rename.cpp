@@ -52,6 +52,22 @@ void checkNoClash(Program& program, const Node& declaration, const std::vector<c
   }
 }
 
+/// A template's use of the name is resolved anew for each instantiation, and may or may not mean
+/// `declaration`.
+void checkNoUnresolvedUse(Program& program, const Node& declaration) {
+  const bool isMember = declaration.symbol->isMember || declaration.kind == Kind::Field;
+  if (!isMember && declaration.kind != Kind::Function) return;
+  for (SourceFile* file : program.files())
+    for (const Node* use : nodesNamed(program.tree(*file), declaration.text))
+      if (!use->symbol && use->is(Flag::Templated) &&
+          (use->kind == Kind::Name || (isMember && use->kind == Kind::Member)) &&
+          !program.isGone(program.handleOf(*use)) && !program.isEdited(*use->tree, use->name))
+        refuseAt(program, *use,
+                 fmt::format("can't rename '{}': a template may or may not mean it", declaration.text),
+                 "what this names depends on the template's arguments",
+                 "if it does mean it, call setName on this use first");
+}
+
 /// Types aren't nodes, nor are the names in designators, member initializers and `using`: they are the
 /// spellings of the name that no node accounts for.
 void addUnclaimedSpellings(Program& program, const Node& declaration, Spellings& spellings) {
@@ -142,6 +158,7 @@ void renameDeclaration(Program& program, const Handle& handle, const std::string
              "other classes' methods override it, or are overridden, by this name");
   const std::vector<const Node*> mentions = mentionsOf(program, declaration);
   checkNoClash(program, declaration, mentions, name);
+  checkNoUnresolvedUse(program, declaration);
 
   Spellings spellings;
   for (const Node* mention : mentions)

@@ -7,21 +7,6 @@
 namespace weft {
 namespace {
 
-/// Trivial, or standard strings and containers of such and of numbers.
-bool isInert(const Type* type) {
-  if (type && type->kind == Type::Kind::Reference) type = type->element;
-  if (!type || type->isTrivial || isScalar(type) || isVoid(type) || type->kind == Type::Kind::Function)
-    return true;
-  if (type->kind == Type::Kind::Array) return isInert(type->element);
-  const std::string& spelling = type->canonical->spelling;
-  return spelling.find("std::") != std::string::npos &&
-         std::ranges::all_of(tokensOf(spelling), [](const CodeToken& token) {
-           return !token.isWord() || isKeyword(token.text) ||
-                  token.is({"std", "__cxx11", "__1", "basic_string", "char_traits", "allocator", "less",
-                            "vector", "deque", "list", "map", "set", "pair", "tuple", "array", "optional"});
-         });
-}
-
 /// A destructor, or a constructor whose first parameter refers to its own class, that isn't the compiler's.
 bool isOwnSpecialMember(const Node& member) {
   const Node* first = member.is(Flag::Constructor) ? member.child(Role::Parameter) : nullptr;
@@ -47,6 +32,20 @@ bool recordMovesUnseen(Program& program, const Node& record) {
 }
 
 }  // namespace
+
+bool isInert(const Type* type) {
+  if (type && type->kind == Type::Kind::Reference) type = type->element;
+  if (!type || type->isTrivial || isScalar(type) || isVoid(type) || type->kind == Type::Kind::Function)
+    return true;
+  if (type->kind == Type::Kind::Array) return isInert(type->element);
+  const std::string& spelling = type->canonical->spelling;
+  return spelling.find("std::") != std::string::npos &&
+         std::ranges::all_of(tokensOf(spelling), [](const CodeToken& token) {
+           return !token.isWord() || isKeyword(token.text) ||
+                  token.is({"std", "__cxx11", "__1", "basic_string", "char_traits", "allocator", "less",
+                            "vector", "deque", "list", "map", "set", "pair", "tuple", "array", "optional"});
+         });
+}
 
 bool isEvaluatedLast(const Node& expression) {
   for (const Node* part = &expression; part->parent->isExpression(); part = part->parent) {
