@@ -1,4 +1,5 @@
-/* Prints how many nanoseconds a call of `tuned` takes more than one of its twin, on the slowest of N threads. */
+/* Prints how many nanoseconds a call of `tuned` takes more than one of its twin, on the slowest of N threads.
+ */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,18 +26,18 @@ static double per_call(unsigned (*function)(unsigned, int)) {
   return (now() - start) / CALLS;
 }
 
-static void *compare(void *extra) {
+static void* compare(void* extra) {
   double least_direct = 1e9, least_tuned = 1e9;
   for (int round = 0; round < ROUNDS; round++) {
     double a = per_call(direct), b = per_call(tuned);
     if (a < least_direct) least_direct = a;
     if (b < least_tuned) least_tuned = b;
   }
-  *(double *)extra = least_tuned - least_direct;
+  *(double*)extra = least_tuned - least_direct;
   return NULL;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   int count = argc > 1 ? atoi(argv[1]) : 1;
   pthread_t threads[MOST_THREADS];
   double extra[MOST_THREADS], most = -1e9;

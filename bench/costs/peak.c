@@ -3,7 +3,7 @@
 
 /* getrusage would count the process that forked this one. */
 __attribute__((destructor)) static void print_peak(void) {
-  FILE *status = fopen("/proc/self/status", "r");
+  FILE* status = fopen("/proc/self/status", "r");
   char line[256];
   long kilobytes;
   if (!status) return;

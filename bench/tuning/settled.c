@@ -25,7 +25,7 @@ OPAQUE static int other(int value, int factor) {
   return value * factor;
 }
 
-static void describe(weft_tuner *tuner) {
+static void describe(weft_tuner* tuner) {
   weft_add_key(tuner, "factor", WEFT_INT);
   weft_add_version(tuner, "other");
 }
@@ -35,7 +35,8 @@ OPAQUE static int tuned(int value, int factor) {
   static WEFT_THREAD weft_slot slot;
   weft_input key = weft_int(factor);
   weft_call call;
-  if (weft_try(&slot, &key, 1, 1, &call)) return call.choice->version ? other(value, factor) : direct(value, factor);
+  if (weft_try(&slot, &key, 1, 1, &call))
+    return call.choice->version ? other(value, factor) : direct(value, factor);
   call = weft_enter_slowly(&site, &slot, &key, 1, 1);
   int result = call.choice->version ? other(value, factor) : direct(value, factor);
   weft_leave(call);
@@ -50,17 +51,17 @@ OPAQUE static double nanoseconds(int (*function)(int, int)) {
   return ((double)(ended.tv_sec - began.tv_sec) * 1e9 + (double)(ended.tv_nsec - began.tv_nsec)) / CALLS;
 }
 
-static void *measure(void *extra) {
+static void* measure(void* extra) {
   double least[2] = {1e9, 1e9};
   for (int round = 0; round < ROUNDS; ++round) {
     double time = nanoseconds(round % 2 ? tuned : direct);
     if (time < least[round % 2]) least[round % 2] = time;
   }
-  *(double *)extra = least[1] - least[0];
+  *(double*)extra = least[1] - least[0];
   return NULL;
 }
 
-int main(int count, char **words) {
+int main(int count, char** words) {
   if (count != 3) return 2;
   mask = atoi(words[1]) - 1;
   int threads = atoi(words[2]) > 1 ? 2 : 1;

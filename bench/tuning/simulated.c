@@ -8,7 +8,7 @@
 
 enum { VERSIONS = 6, RUNS = 100 };
 
-static const char *kind;
+static const char* kind;
 static double now, seconds[VERSIONS];
 
 static double simulated_clock(void) { return now; }
@@ -20,19 +20,19 @@ static double noise(void) {
   return fmax(1 + 0.25 * normal, 0.05);
 }
 
-static void describe(weft_tuner *tuner) {
+static void describe(weft_tuner* tuner) {
   weft_set_clock(tuner, simulated_clock);
   for (char name[] = "1"; name[0] < '0' + VERSIONS; ++name[0]) weft_add_version(tuner, name);
 }
 
-static int call(weft_site *site, weft_slot *slot) {
+static int call(weft_site* site, weft_slot* slot) {
   weft_call call = weft_enter(site, slot, NULL, 0, 0);
   now += seconds[call.choice->version] * noise();
   weft_leave(call);
   return call.choice->version;
 }
 
-int main(int count, char **words) {
+int main(int count, char** words) {
   static weft_site sites[RUNS];
   static weft_slot slots[RUNS];
   const double times[VERSIONS] = {1.00e-3, 1.03e-3, 1.06e-3, 1.10e-3, 1.20e-3, 1.50e-3};
@@ -40,8 +40,8 @@ int main(int count, char **words) {
   if (count != 2) return 2;
   kind = words[1];
   for (int run = 0; run < RUNS; ++run) {
-    weft_site *site = &sites[run];
-    weft_slot *slot = &slots[run];
+    weft_site* site = &sites[run];
+    weft_slot* slot = &slots[run];
     *site = (weft_site)WEFT_SITE("noisy", describe);
     for (int version = 0; version < VERSIONS; ++version) seconds[version] = times[(version + run) % VERSIONS];
     do call(site, slot);

@@ -25,10 +25,11 @@ __attribute__((noinline)) static void work(long count) {
   }
 }
 
-static void describe(weft_tuner *tuner) {
+static void describe(weft_tuner* tuner) {
   if (halve_budget) weft_set_option(tuner, WEFT_BUDGET_SHARE, 0.005);
-  const char *names[] = {"", "first", "second", "third"};
-  for (int version = 1; version < 4 && amounts[version] > 0; ++version) weft_add_version(tuner, names[version]);
+  const char* names[] = {"", "first", "second", "third"};
+  for (int version = 1; version < 4 && amounts[version] > 0; ++version)
+    weft_add_version(tuner, names[version]);
 }
 
 static int tuned(void) {
@@ -62,7 +63,7 @@ static void set_amounts(double first, double second, double third) {
   memcpy(amounts, all, sizeof all);
 }
 
-int main(int count, char **words) {
+int main(int count, char** words) {
   if (count != 3) return 2;
   double seconds = atof(words[2]), least = 1;
   for (int round = 0; round < 20; ++round) {

@@ -33,7 +33,7 @@ static Sample sample(float share_mislabelled) {
   return made;
 }
 
-static int classify(const Sample *known, const float *features, int k) {
+static int classify(const Sample* known, const float* features, int k) {
   float distances[MOST_NEIGHBOURS];
   int labels[MOST_NEIGHBOURS], kept = 0, votes[CLASSES] = {0}, best = 0;
   for (int i = 0; i < KNOWN; i++) {
@@ -55,13 +55,13 @@ static int classify(const Sample *known, const float *features, int k) {
 }
 
 /* The share of the batch that is classified rightly. */
-double score(const Sample *known, const Sample *batch) {
+double score(const Sample* known, const Sample* batch) {
   int right = 0;
   for (int i = 0; i < BATCH; i++) right += classify(known, batch[i].features, neighbours) == batch[i].label;
   return (double)right / BATCH;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   static Sample known[KNOWN], batch[BATCH];
   if (argc > 1) least_accuracy = atof(argv[1]);
   double seconds = argc > 2 ? atof(argv[2]) : 3, accuracy;
@@ -73,6 +73,6 @@ int main(int argc, char **argv) {
     accuracy = score(known, batch);
     batches++;
   } while ((double)clock() / CLOCKS_PER_SEC < seconds);
-  printf("%ld batches; in the end %d neighbours, with an accuracy of %.3f where %.3f is wanted\n", batches, neighbours,
-         accuracy, least_accuracy);
+  printf("%ld batches; in the end %d neighbours, with an accuracy of %.3f where %.3f is wanted\n", batches,
+         neighbours, accuracy, least_accuracy);
 }

@@ -6,13 +6,13 @@ enum { KEYS = 1 << 16 };
 /* What a program would fix in its source, or read from a configuration file. */
 static int sort_threads = 2;
 
-static void swap(Item *a, Item *b) {
+static void swap(Item* a, Item* b) {
   Item held = *a;
   *a = *b;
   *b = held;
 }
 
-void quicksort(Item *items, long count) {
+void quicksort(Item* items, long count) {
   while (count > 16) {
     unsigned pivot = KEY(items[count / 2]);
     long i = 0, j = count - 1;
@@ -30,8 +30,8 @@ void quicksort(Item *items, long count) {
 }
 
 /* Each of `parts` threads counts, and then places, its own stretch of the items. */
-static void count_and_place(Item *items, long count, int parts) {
-  Item *copy = malloc(count * sizeof *copy);
+static void count_and_place(Item* items, long count, int parts) {
+  Item* copy = malloc(count * sizeof *copy);
   unsigned(*places)[KEYS] = calloc(parts, sizeof *places);
   if (!copy || !places) abort();
 #pragma omp parallel for num_threads(parts) if (parts > 1)
@@ -49,13 +49,14 @@ static void count_and_place(Item *items, long count, int parts) {
     }
 #pragma omp parallel for num_threads(parts) if (parts > 1)
   for (int part = 0; part < parts; part++)
-    for (long i = count * part / parts; i < count * (part + 1) / parts; i++) items[places[part][KEY(copy[i])]++] = copy[i];
+    for (long i = count * part / parts; i < count * (part + 1) / parts; i++)
+      items[places[part][KEY(copy[i])]++] = copy[i];
   free(places);
   free(copy);
 }
 
-void counting_sort(Item *items, long count) { count_and_place(items, count, 1); }
+void counting_sort(Item* items, long count) { count_and_place(items, count, 1); }
 
-void parallel_counting_sort(Item *items, long count) { count_and_place(items, count, sort_threads); }
+void parallel_counting_sort(Item* items, long count) { count_and_place(items, count, sort_threads); }
 
-void sort(Item *items, long count) { quicksort(items, count); }
+void sort(Item* items, long count) { quicksort(items, count); }

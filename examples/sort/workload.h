@@ -1,5 +1,5 @@
-/* main: sorts random arrays of 10 items, 100 and so on up to the first argument, each size for as many seconds
- * as the second. The including file defines make_item(key). */
+/* main: sorts random arrays of 10 items, 100 and so on up to the first argument, each size for as many
+ * seconds as the second. The including file defines make_item(key). */
 #include <stdio.h>
 #include <time.h>
 
@@ -10,7 +10,7 @@ static double now(void) {
 }
 
 /* Returns the seconds that sorting took, or less than zero if it went wrong. */
-static double sort_once(Item *items, long count) {
+static double sort_once(Item* items, long count) {
   static unsigned long long random = 1;
   unsigned long long balance = 0;
   for (long i = 0; i < count; i++) {
@@ -28,17 +28,17 @@ static double sort_once(Item *items, long count) {
   return balance == 0 ? seconds : -1;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   long most = argc > 1 ? atol(argv[1]) : 10000000;
   double seconds = argc > 2 ? atof(argv[2]) : 1;
   for (long count = 10; count <= most; count *= 10) {
-    Item *items = malloc(count * sizeof *items);
+    Item* items = malloc(count * sizeof *items);
     if (!items) abort();
     double start = now(), last = 0, least = 1e9;
     for (int calls = 0; last >= 0 && (calls < 12 || now() - start < seconds); calls++) {
- last = sort_once(items, count);
- if (last < least) least = last;
-}
+      last = sort_once(items, count);
+      if (last < least) least = last;
+    }
     free(items);
     if (last < 0) {
       fprintf(stderr, "%ld items came out in the wrong order\n", count);

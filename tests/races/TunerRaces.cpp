@@ -18,7 +18,8 @@ void require(bool holds) {
 
 void describeCommon(weft_tuner* tuner) {
   // So that every run explores.
-  weft_set_identity(tuner, std::to_string(std::chrono::system_clock::now().time_since_epoch().count()).c_str());
+  weft_set_identity(tuner,
+                    std::to_string(std::chrono::system_clock::now().time_since_epoch().count()).c_str());
   weft_add_key(tuner, "n", WEFT_INT);
   weft_add_input(tuner, "h", WEFT_ARRAY(WEFT_INT, sizeof(int)));
   weft_add_knob(tuner, "x", WEFT_INT, weft_linear(1, 5, 1), 1);
@@ -28,7 +29,8 @@ void describeCommon(weft_tuner* tuner) {
       tuner, generated,
       [](const void*, weft_request* request) -> int {
         request->code = [] {};
-        return std::exchange(request->job, request) || request->inputs[0].bits % 2 ? WEFT_READY : WEFT_PENDING;
+        return std::exchange(request->job, request) || request->inputs[0].bits % 2 ? WEFT_READY
+                                                                                   : WEFT_PENDING;
       },
       nullptr);
 }
@@ -57,7 +59,8 @@ void callSite(size_t site, int key, int value, int depth) {
   int result = 0;
   if (weft_checked(call)) weft_check(call, &result, sizeof result);
   do {
-    require(!call.choice->code || (weft_same_(inputs[0], call.choice->inputs_) && weft_same_(inputs[1], call.choice->inputs_ + 1)));
+    require(!call.choice->code ||
+            (weft_same_(inputs[0], call.choice->inputs_) && weft_same_(inputs[1], call.choice->inputs_ + 1)));
     if (depth > 0) callSite(site, key, value, depth - 1);
     if (key == 2 && call.choice->version == 1) weft_guard_failed_at(&sites[site]);
     weft_record(call, 1, 1 / call.choice->reals[0]);

@@ -160,6 +160,12 @@ void checkSameOverloads(const Node& call, const Node& callee) {
         throw Obstacle(
             fmt::format("it calls '{}', which has one more overload at the call", later->symbol->name),
             {{later, "this one"}});
+    for (const Node* later = callee.tree == call.tree ? &callee : &call.tree->root(); later < &call; ++later)
+      if (later->kind == Kind::OtherDeclaration && later->parent->contains(call) &&
+          call.tree->textOf(later->range).starts_with("using namespace"))
+        throw Obstacle(
+            fmt::format("it calls '{}', which may have more overloads at the call", inner.symbol->name),
+            {{later, "because of this"}});
   }
 }
 
