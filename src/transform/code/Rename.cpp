@@ -85,8 +85,13 @@ void addUnclaimedSpellings(Program& program, const Node& declaration, Spellings&
       isAmbiguous |= node->kind == declaration.kind && range.contains(node->range) &&
                      !isSameSymbol(node->symbol, declaration.symbol);
     }
-    for (const CodeToken& token : tokensIn(tree, range)) {
+    const std::vector<CodeToken> tokens = tokensIn(tree, range);
+    for (const CodeToken& token : tokens) {
       if (token.text != name || claimed.contains(token.range.begin)) continue;
+      // Where no node shows it, C names a function only in this attribute.
+      const bool isCleanup = &token - tokens.data() >= 2 && (&token)[-2].is({"cleanup", "__cleanup__"});
+      if (declaration.kind == Kind::Function && tree.universe->language == Language::C && !isCleanup)
+        continue;
       if (isAmbiguous && (isTypeDeclaration(declaration) || declaration.kind == Kind::Field))
         throw Refusal(fmt::format("can't tell which '{}' is meant", name),
                       {{program.locationOf(tree, token.range), "here"}});
@@ -165,9 +170,7 @@ void renameDeclaration(Program& program, const Handle& handle, const std::string
     if (mention->tree->textOf(mention->name) == declaration.text &&
         !program.isGone(program.handleOf(*mention)))
       spellings[mention->tree].insert(mention->name);
-  // Only C++ names a function where no node shows it.
-  if (declaration.kind != Kind::Function || declaration.tree->universe->language == Language::Cpp)
-    addUnclaimedSpellings(program, declaration, spellings);
+  addUnclaimedSpellings(program, declaration, spellings);
   if (declaration.kind == Kind::Variable || declaration.kind == Kind::Parameter)
     addPragmaSpellings(declaration, spellings);
   std::vector<std::pair<const Tree*, EditPlan>> plans;

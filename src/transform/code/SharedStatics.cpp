@@ -184,11 +184,15 @@ SharedStatics planSharedStatics(Program& program, const Node& function) {
   return StaticsMover(program, function).run();
 }
 
-void planKeptName(const Program& program, EditPlan& changes, const Node& function, const Node& part) {
+void planKeptName(Program& program, EditPlan& changes, const Node& function, const Node& part) {
   for (const Node& node : part.subtree()) {
     if (node.kind != Kind::Literal || node.enclosingCallable() != &function) continue;
     if (node.text.ends_with("__func__") || node.text.ends_with("__FUNCTION__"))
       changes.replace(node.range, fmt::format("\"{}\"", function.text));
+    if (node.is(Flag::InMacro) && node.constant && Code(program.textOf(node)).text() == "__COUNTER__")
+      refuseAt(program, node,
+               fmt::format("can't copy '{}': __COUNTER__ would count on in the copy", function.text),
+               "it is used here");
     const Node* call = node.text.ends_with("__PRETTY_FUNCTION__") ? node.ancestor(Kind::Call) : nullptr;
     if (node.text.ends_with("__PRETTY_FUNCTION__") && !(call && call->symbol && call->symbol->neverReturns))
       refuseAt(program, node,

@@ -26,6 +26,6 @@ SharedStatics planSharedStatics(Program& program, const Node& function);
 
 /// Makes `__func__` in a copy of `range` go on naming `function`. Refuses `__PRETTY_FUNCTION__`, which
 /// compilers spell differently, unless it only serves the message of a failed assertion.
-void planKeptName(const Program& program, EditPlan& changes, const Node& function, const Node& part);
+void planKeptName(Program& program, EditPlan& changes, const Node& function, const Node& part);
 
 }  // namespace weft
