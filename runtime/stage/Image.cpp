@@ -24,7 +24,8 @@ public:
     RTDyldMemoryManager::deregisterEHFrames();
     if (memory_.allocatedSize() == pageSize && !sys::Memory::protectMappedMemory(memory_, writable))
       memory_ = {sparePage.exchange(memory_.base()), pageSize};
-    sys::Memory::releaseMappedMemory(memory_);
+    // A destructor has no one to tell if this fails.
+    error = sys::Memory::releaseMappedMemory(memory_);
   }
 
   std::error_code error;

@@ -4,8 +4,8 @@ namespace weft {
 
 Handle::State Handle::stateOf(SourceFile& file, const Node& node) {
   State state{.file = &file, .range = node.range, .kind = node.kind, .node = &node};
-  for (const Node* before = &node; before->parent && (--before)->range.begin == node.range.begin;)
-    state.ordinal += before->range == node.range && before->kind == node.kind;
+  for (const Node* at = &node; at->parent && at[-1].range.begin == node.range.begin; --at)
+    state.ordinal += at[-1].range == node.range && at[-1].kind == node.kind;
   return state;
 }
 

@@ -254,8 +254,7 @@ void Program::noteCompiled(const SourceFile& source) {
 
 void Program::finish() {
   // A step may add another.
-  for (size_t index = 0; index < parts_->finishSteps.size(); ++index)
-    std::function(parts_->finishSteps[index])();
+  for (size_t done = 0; done < parts_->finishSteps.size();) std::function(parts_->finishSteps[done++])();
   parts_->finishSteps.clear();
   for (SourceFile* file : files_) printDeferred(*file, std::nullopt);
 

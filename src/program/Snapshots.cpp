@@ -44,8 +44,7 @@ void Revision::restore(const Saved& saved, CauseId cause) {
 
 void Program::save() {
   // A parse may find more headers.
-  for (size_t index = 0; index < files_.size(); ++index)
-    freshTree(*files_[index]);  // NOLINT(modernize-loop-convert)
+  for (size_t done = 0; done < files_.size();) freshTree(*files_[done++]);
   Parts::Snapshot snapshot{{},
                            parts_->units,
                            compileFlags_,

@@ -17,10 +17,10 @@ bool breaksArgument(std::string_view text) {
     } else if (byte == '"' || byte == '\'') {
       quote = byte;
     } else if (byte == '#' || (byte == ',' && depth == 0) || text.substr(at).starts_with("//") ||
-               text.substr(at).starts_with("/*")) {
+               text.substr(at).starts_with("/*") || (byte == ')' && depth == 0)) {
       return true;
-    } else if ((depth += (byte == '(') - (byte == ')')) < 0) {
-      return true;
+    } else {
+      depth += (byte == '(') - (byte == ')');
     }
   }
   return depth != 0 || quote;

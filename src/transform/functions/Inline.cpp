@@ -160,8 +160,10 @@ private:
           copied = token.range.end;
         }
       afterName += after.substr(copied) + " = ";
-      text += inner_ + parameter.type->beforeName + name + afterName + Snippet::moved(argument.range) + ";";
-      if (needsOwnName) ownNames_ += parameter.type->beforeName + parameter.name + afterName + name + "; ";
+      text += fmt::format("{}{}{}{}", inner_, parameter.type->beforeName, name, afterName) +
+              Snippet::moved(argument.range) + ";";
+      if (needsOwnName)
+        ownNames_ += fmt::format("{}{}{}{}; ", parameter.type->beforeName, parameter.name, afterName, name);
       if (!mentions(body_, parameter)) unused_ += " (void)" + name + ";";
     }
     return text + unused_;

@@ -32,6 +32,7 @@ std::string scalarAsInput(const BoundValue& value, bool isCpp) {
 
 std::string allNotNull(const std::vector<std::string>& pointers) {
   std::vector<std::string> tests;
+  tests.reserve(pointers.size());
   for (const std::string& pointer : pointers) tests.push_back(fmt::format("weft_not_null({})", pointer));
   return joinedWith(tests, " && ");
 }
