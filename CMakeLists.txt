@@ -5,7 +5,6 @@ project(weft VERSION 0.1.0 LANGUAGES C CXX
 option(WEFT_TESTS "Configure the tests and benchmarks" ON)
 
 include(cmake/Settings.cmake)
-include(cmake/CompilerCache.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 

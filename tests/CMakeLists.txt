@@ -44,5 +44,5 @@ endforeach()
 # It clones what is committed, and sanitizers would add nothing to what it shows.
 if(EXISTS ${PROJECT_SOURCE_DIR}/.git AND NOT WEFT_SANITIZERS)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/from-clone ${PROJECT_SOURCE_DIR}
-    -DWEFT_COMPILER_CACHE=${WEFT_COMPILER_CACHE} -DCMAKE_CXX_FLAGS_RELEASE=${CMAKE_CXX_FLAGS_RELEASE})
+    -DCMAKE_CXX_FLAGS_RELEASE=-O0)
 endif()
