@@ -7,6 +7,7 @@ option(WEFT_TESTS "Configure the tests and benchmarks" ON)
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Java.cmake)
 
 add_subdirectory(src)
 add_subdirectory(runtime)

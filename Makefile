@@ -2,12 +2,17 @@
 PRESET ?= release
 BUILD := build$(if $(filter-out release,$(PRESET)),/$(PRESET))
 
-.PHONY: all demo test bench package lint reference format clean
+.PHONY: all java demo test bench package lint reference format clean
 
 all:
 	@tools/install-packages build
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
 	cmake --build $(BUILD)
+
+# The same with the parts for Java programs, which any build has once a JDK is installed.
+java:
+	@tools/install-packages java
+	@$(MAKE) --no-print-directory all
 
 # The main job: examples/median cleans a picture of its own, or IMAGE=photo.jpg.
 demo: all
@@ -24,16 +29,17 @@ bench: all
 	bench/run --build $(BUILD) $(BENCH)
 
 test: all
-	@tools/install-packages test
-	cmake --build $(BUILD) --target tests
+	@tools/install-packages test java
+	cmake --build $(BUILD) --target all tests
+	@test -d $(BUILD)/share/weft/java || { echo "The tests need a JDK, 17 or later."; exit 1; }
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc)
 
 package: all
-	@tools/install-packages package
+	@tools/install-packages package java
 	cmake --build $(BUILD) --target package
 
 lint:
-	@tools/install-packages build lint
+	@tools/install-packages build lint java
 	tools/lint
 
 # Writes the files that come from the join point table.

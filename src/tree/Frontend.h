@@ -72,6 +72,8 @@ class Frontend {
 public:
   virtual ~Frontend() = default;
   virtual ParseResult parse(const ParseRequest& request) = 0;
+  /// The same for several units, which have the same overlays: side by side, or in one run of the compiler.
+  virtual std::vector<ParseResult> parseAll(const std::vector<ParseRequest>& requests);
   /// See tree/Bitcode.h.
   virtual BitcodeResult emitBitcode(const BitcodeRequest& request);
 };

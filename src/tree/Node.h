@@ -14,7 +14,7 @@ namespace weft {
 class Tree;
 
 /// Each comment gives the roles of the children. Conversions that aren't written are no nodes: see
-/// `converted`.
+/// `converted`. docs/architecture.md says how Java's constructs are told.
 enum class Kind : std::uint8_t {
   File,
 
@@ -23,7 +23,7 @@ enum class Kind : std::uint8_t {
   Parameter,  ///< Init
   Variable,   ///< Init. In `int a = 1, b;` the first reads `int a = 1` and the second `b`.
   Field,      ///< Init
-  Record,     ///< `text` is its name; see Flag::Class and Flag::Union
+  Record,     ///< `text` is its name; see Flag::Class, Flag::Union and Flag::Interface
   Enum,
   Enumerator,  ///< Init
   Alias,
@@ -40,13 +40,13 @@ enum class Kind : std::uint8_t {
   While,                 ///< Condition, Body
   DoWhile,               ///< Body, Condition
   Switch,                ///< Init, Condition, Body
-  Case,                  ///< Operand (none for `default`), Body
+  Case,                  ///< Operand (none for `default`), Body; see Flag::Arrow
   Label,                 ///< Body
   Return,                ///< Operand
   Break,
   Continue,
-  Goto,   ///< `symbol` is the label; Operand if computed
-  Try,    ///< Body, then Catch nodes
+  Goto,   ///< `symbol` is the label; Operand if computed. Also `break l`, `continue l` and `yield`.
+  Try,    ///< Init... (resources), Body, then Catch nodes, Finally
   Catch,  ///< Variable, Body
   Empty,
   OtherStatement,  ///< Unknown effects, such as inline assembly. Its operands are still children.
@@ -93,6 +93,7 @@ enum class Role : std::uint8_t {
   Subscript,
   Callee,
   Argument,
+  Finally,
 };
 
 enum class Flag : std::uint32_t {
@@ -106,6 +107,7 @@ enum class Flag : std::uint32_t {
   /// A pointer or a reference to the object that this expression names is made here; an array decays.
   AddressTaken = 1U << 4,
   Postfix = 1U << 5,
+  /// A member reached through a pointer, as all are in Java; a `case ->`, which doesn't fall through.
   Arrow = 1U << 6,
   /// Never runs: inside sizeof, decltype and the like.
   Unevaluated = 1U << 7,
@@ -127,6 +129,9 @@ enum class Flag : std::uint32_t {
   HiddenEffects = 1U << 19,
   /// An expression whose object may be moved from.
   XValue = 1U << 20,
+  Interface = 1U << 21,
+  /// An expression statement that gives a switch expression its value: `case 1 -> x;`.
+  Yields = 1U << 22,
 };
 
 /// One node of a Tree, which holds them in preorder. Valid until its file is parsed again.

@@ -19,6 +19,7 @@ struct Type {
     Integer,
     Floating,
     Enum,
+    /// Also Java's references: to a Record, or with `isArrayReference` to the elements.
     Pointer,
     Reference,
     Array,
@@ -39,6 +40,8 @@ struct Type {
   bool isSigned = false;
   bool isRvalueReference = false;
   bool isVariadic = false;
+  /// A Java array: it knows its length, and is the same array as another or shares nothing with it.
+  bool isArrayReference = false;
   /// Can be copied as bytes and needs no destructor.
   bool isTrivial = false;
   /// In bytes; 0 if unknown.
@@ -48,7 +51,10 @@ struct Type {
   std::optional<std::uint64_t> length;
   /// What is pointed or referred to, held, or returned.
   const Type* element = nullptr;
+  /// Of a function; or the arguments of a generic Java class.
   std::vector<const Type*> parameters;
+  /// The exceptions that a Java method declares.
+  std::vector<const Type*> thrown;
   /// The same type without aliases; itself if it has none.
   const Type* canonical = nullptr;
   /// The same type without its own const, volatile and restrict.
@@ -97,7 +103,16 @@ struct Symbol {
   std::string name;
   std::string qualifiedName;
   /// Equal for the same entity in every file and revision. Empty for a function's own variables.
+  /// In Java it is as the JVM has it: `a/B$C`, `a/B$C.count`, `a/B$C.get(I)J`.
   std::string id;
+  /// Java's, written or implied, between spaces: "public static final".
+  std::string modifiers;
+  /// Of a Java type: "class", "interface", "enum", "record" or "annotation".
+  std::string keyword;
+  /// Of a generic Java class or method: "<T extends Number>".
+  std::string typeParameters;
+  /// What a Java class extends, if it is a class, and then what it implements.
+  std::vector<const Type*> supertypes;
   /// Where it is first declared, in the text that was parsed.
   Location declared;
 };

@@ -12,7 +12,7 @@
 
 namespace weft {
 
-enum class Language : std::uint8_t { C, Cpp };
+enum class Language : std::uint8_t { C, Cpp, Java };
 
 /// Text between tokens that matters to strategies or to edits.
 struct Trivia {
@@ -37,7 +37,7 @@ struct Trivia {
 /// What the trees of one parse share.
 struct Universe {
   Language language = Language::C;
-  /// The standard's year: 1989 to 2023.
+  /// The standard's year, 1989 to 2023; or Java's release.
   unsigned standard = 0;
   std::deque<Type> types;
   std::deque<Symbol> symbols;
@@ -63,6 +63,8 @@ public:
 
   /// Absolute, with links resolved.
   std::string path;
+  /// Java's; empty if it declares none.
+  std::string package;
   std::shared_ptr<const ExpandedText> expanded;
   std::shared_ptr<const Universe> universe;
   /// In preorder; a child's range lies within its parent's, and those of siblings ascend.
@@ -71,5 +73,8 @@ public:
   std::vector<Trivia> trivia;
   std::vector<LineMark> lineMarks;
 };
+
+inline bool isJava(const Tree& tree) { return tree.universe->language == Language::Java; }
+inline bool isJava(const Node& node) { return isJava(*node.tree); }
 
 }  // namespace weft

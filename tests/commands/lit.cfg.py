@@ -16,6 +16,9 @@ config.test_exec_root = os.path.join(build, "tests", "commands")
 config.environment["PATH"] = os.pathsep.join([f"{build}/bin", os.environ["PATH"], "/usr/lib/llvm-19/bin"])
 config.environment["WEFT_CACHE"] = "off"
 
+if os.path.isdir(f"{build}/share/weft/java"):
+    config.available_features.add("java")
+
 config.substitutions.append(("%unpack", "rm -rf %t && split-file %s %t && cd %t"))
 config.substitutions.append(("%build", build))
 config.substitutions.append(("%root", os.path.dirname(os.path.dirname(here))))
