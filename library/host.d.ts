@@ -98,7 +98,22 @@ declare module "weft:native" {
       directory: string;
       environment: Record<string, string>;
       timeoutSeconds: number;
-    }): { status: number; timedOut: boolean; output: string; errors: string };
+      input?: string;
+    }): { status: number; timedOut: boolean; output: string; errors: string; seconds: number };
+
+    /** A private folder that is removed when weft ends. */
+    scratchFolder(): string;
+    /** Builds the program as woven so far or, given a `source`, that file's assembly. */
+    compile(request: { output: string; source: string; compiler: string; flags: string[] }): void;
+    /** The next point of one of the tuner's searches. A point is an index into each axis. */
+    propose(request: {
+      search: string;
+      axes: { numbers: number[]; isOrdered: boolean }[];
+      start: number[];
+      allows(point: number[]): boolean;
+      trials: { point: number[]; cost: number }[];
+      seed: number;
+    }): number[] | undefined;
   };
   export default native;
 }

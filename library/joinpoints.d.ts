@@ -185,6 +185,8 @@ declare class Program extends Joinpoint {
   addExtraLib(name: string): void;
   /** Adds a folder of headers. */
   addExtraInclude(folder: string): void;
+  /** Builds the woven program with these flags, after the user's own. */
+  addFlags(...flags: (string | string[])[]): void;
   /** Parses what was edited now, and throws if it doesn't compile. It is never needed. */
   rebuild(): boolean;
 }
@@ -356,6 +358,8 @@ declare class FunctionJp extends Declarator {
   expandPowers(): number;
   /** Makes `double` literals in `float` expressions `float`, and returns how many. May change the last bits. */
   useFloatLiterals(): number;
+  /** Has this function compiled with more flags, or by another compiler. */
+  setCompilerFlags(flags: string | string[], compiler?: string): void;
   /** Generates code at run time for these scalars and array contents, and uses it where it wins. */
   specialize(...values: (string | string[])[]): void;
 }
@@ -1419,6 +1423,8 @@ interface ModelFunctions {
   freshName(wanted: string): string;
   /** Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`. */
   addSupport(file: FileJp, guard: string, code: string): void;
+  /** Has the program compiled with a flag. */
+  requireCompileFlag(flag: string): void;
   /** Remembers the program as it is. */
   saveProgram(): void;
   /** Undoes everything since the last `saveProgram`. */

@@ -10,7 +10,10 @@ weft_layer(analysis analysis weft_program weft_isl)
 weft_layer(transform transform weft_analysis)
 weft_layer(model model weft_transform)
 weft_layer(lara lara weft_base)
-weft_layer(script script weft_model weft_lara PkgConfig::JavaScriptCore)
+# A strategy that tries variants itself uses the tuner's searches.
+add_library(weft_search STATIC ../runtime/tune/Search.cpp ../runtime/tune/ModelSearch.cpp)
+target_include_directories(weft_search PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+weft_layer(script script weft_model weft_lara weft_search PkgConfig::JavaScriptCore)
 weft_layer(report report weft_base nlohmann_json::nlohmann_json pugixml::pugixml)
 weft_layer(driver driver weft_script weft_frontend weft_report weft_llvm)
 # These read what the runtime's tracer writes.

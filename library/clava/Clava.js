@@ -1,5 +1,6 @@
 import native from "weft:native";
 import host from "weft:host";
+import { restoreProgram, saveProgram } from "../core/Finishing.js";
 import Io from "../lara/Io.js";
 import Path from "../lara/util/Path.js";
 
@@ -55,14 +56,14 @@ export default class Clava {
 
   /** Remembers the program as it is now. */
   static pushAst() {
-    host.model.saveProgram();
+    saveProgram();
     snapshots++;
   }
 
   /** Undoes every change since the matching `pushAst`. */
   static popAst() {
     if (snapshots === 0) throw new StrategyError("popAst has no pushAst to go back to");
-    host.model.restoreProgram();
+    restoreProgram();
     snapshots--;
   }
 

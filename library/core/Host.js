@@ -2,6 +2,7 @@
 
 import native from "weft:native";
 import { didYouMean, warn } from "./Errors.js";
+import { beforeBuild } from "./Finishing.js";
 import { functions } from "./JoinPoints.js";
 
 export default {
@@ -15,6 +16,7 @@ export default {
   here: native.here,
   /** Runs a function when the strategy has ended. What it throws or changes is blamed on this line. */
   atEnd: native.atEnd,
+  beforeBuild,
   readFile: native.readFile,
   writeFile: native.writeFile,
   warn,

@@ -21,8 +21,8 @@ import { generatorOptions, keptVersions } from "./tuner/Generator.js";
 
 const primitives = /** @type {Primitives} */ (/** @type {unknown} */ (host.model));
 
-/** @type {unknown[][]} */
-const marked = [];
+/** @param {unknown[][]} marked */
+const embedBitcode = (marked) => primitives.embedBitcode(...marked);
 
 export default class Specialization {
   #copy;
@@ -68,9 +68,8 @@ export default class Specialization {
     const instantiation = `weft_unsigned(WEFT_ADDRESS_(WEFT_INSTANTIATION(${tag})))`;
     this.inputs = isTemplate ? [...inputs, { name: tag, type: "WEFT_UNSIGNED", value: instantiation }] : inputs;
 
-    if (marked.length === 0) host.atEnd(() => primitives.embedBitcode(...marked));
     const { file, line, column, length } = host.here();
-    marked.push([mark, $copy, file, line, column, length]);
+    host.beforeBuild(embedBitcode, [mark, $copy, file, line, column, length]);
   }
 
   /**

@@ -1,6 +1,7 @@
 #include "driver/Build.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/ScopeExit.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include "driver/Overlay.h"
 #include "driver/Paths.h"
 #include "driver/Requirements.h"
+#include "transform/stage/EmbedQuotes.h"
 
 namespace weft {
 namespace {
@@ -26,12 +28,14 @@ bool writesBesideObject(const BuildUnit& unit) {
 
 class Builder {
 public:
-  Builder(const Project& project, const Weaving& weaving, const std::string& output)
+  Builder(const Project& project, const Program& program, const std::string& output,
+          Process::Output messages = Process::Output::Shared)
       : project_(project),
-        weaving_(weaving),
+        program_(program),
         output_(output),
+        messages_(messages),
         units_(project.units),
-        overlay_(weaving.program()) {}
+        overlay_(program) {}
 
   void run() {
     addNewSources();
@@ -40,9 +44,16 @@ public:
     link();
   }
 
+  void writeAssembly(const std::string& source, std::vector<std::string> flags) {
+    addNewSources();
+    flags.emplace_back("-S");
+    for (const BuildUnit& unit : units_)
+      if (realPath(unit.command.file, unit.command.directory) == source) compile(unit, output_, flags);
+  }
+
 private:
   void addNewSources() {
-    for (const SourceFile* file : weaving_.program().files()) {
+    for (const SourceFile* file : program_.files()) {
       if (!file->isNew() || file->isHeader()) continue;
       BuildUnit unit{.command = file->command()};
       unit.command.compiler = compilerFromEnvironment(unit.command.language).compiler;
@@ -69,25 +80,28 @@ private:
     }
   }
 
-  void compile(const BuildUnit& unit, const std::string& object) {
+  void compile(const BuildUnit& unit, const std::string& object,
+               const std::vector<std::string>& lastFlags = {"-c"}) {
     if (unit.kind == BuildUnit::Kind::Object) return;
-    Process process{.arguments = unit.command.compiler};
+    Process process{.arguments = unit.command.compiler, .output = messages_};
     // Left alone where it is the current folder, which the compiler then names as the user's shell does.
     if (!isSameFile(unit.command.directory, ".")) process.directory = unit.command.directory;
     const bool isWoven = unit.kind == BuildUnit::Kind::Woven;
     append(process.arguments, unit.command.flags);
-    if (isWoven) append(process.arguments, weaving_.program().compileFlags());
+    if (isWoven) append(process.arguments, program_.compileFlags());
     if (!unit.forcedLanguage.empty()) append(process.arguments, {"-x", unit.forcedLanguage});
-    append(process.arguments, {"-c", unit.command.file, "-o", object});
-    if (!(isWoven ? overlay_.compile(process, {}) : runProcess(process)).succeeded())
-      throw Error(
-          fmt::format("'{}' failed to compile '{}'", unit.command.compiler.back(), unit.command.file));
+    append(process.arguments, lastFlags);
+    append(process.arguments, {unit.command.file, "-o", object});
+    const ProcessResult result = isWoven ? overlay_.compile(process, {}) : runProcess(process);
+    if (!result.succeeded())
+      throw Error(fmt::format("'{}' failed to compile '{}'", unit.command.compiler.back(), unit.command.file),
+                  result.output);
   }
 
   void link() {
     std::vector<std::string> arguments = objects_;
     append(arguments, project_.linkFlags);
-    LinkNeeds needs = linkNeedsOf(weaving_.program());
+    LinkNeeds needs = linkNeedsOf(program_);
     addLinkNeedsOfInputs(CompilerArguments(arguments), needs);
     append(arguments, linkFlagsFor(needs, arguments));
 
@@ -96,17 +110,20 @@ private:
     const bool isDevice = is_other(target);
     const TemporaryPath staging = TemporaryPath::folder(isDevice ? "" : realPath(".", parentOf(output_)));
     const std::string linked = isDevice ? output_ : staging / target.filename().string();
-    Process process{.arguments = project_.linker, .environment = {{"TMPDIR", overlay_.scratch().path()}}};
+    Process process{.arguments = project_.linker,
+                    .environment = {{"TMPDIR", overlay_.scratch().path()}},
+                    .output = messages_};
     append(process.arguments, arguments);
     append(process.arguments, {"-o", linked});
-    if (!runProcess(process).succeeded())
-      throw Error(fmt::format("'{}' failed to link the program", project_.linker.front()));
+    if (const ProcessResult result = runProcess(process); !result.succeeded())
+      throw Error(fmt::format("'{}' failed to link the program", project_.linker.front()), result.output);
     if (!isDevice) std::filesystem::rename(linked, target);
   }
 
   const Project& project_;
-  const Weaving& weaving_;
+  const Program& program_;
   const std::string& output_;
+  Process::Output messages_;
   std::vector<BuildUnit> units_;
   Overlay overlay_;
   std::vector<std::string> objects_;
@@ -122,7 +139,26 @@ void buildProgram(const Project& project, const Weaving& weaving, const std::str
     throw UsageError(fmt::format("can't write the program to '{}': that is the name of a source", output));
   if (std::filesystem::is_directory(output) || output.ends_with('/'))
     throw Error(fmt::format("can't write the program to '{}': it is a folder", output));
-  Builder(project, weaving, output).run();
+  Builder(project, weaving.program(), output).run();
+}
+
+void buildTrial(Project project, Program& program, const script::TrialBuild& trial) {
+  if (trial.source.empty() && project.linker.empty())
+    throw Error("can't build the program here: 'weft cc' sees only one step of its build",
+                "explore with 'weft build' or 'weft weave', which take -p, and give 'weft cc' what won");
+  if (!trial.compiler.empty()) {
+    project.linker = splitCommand(trial.compiler);
+    for (BuildUnit& unit : project.units) unit.command.compiler = project.linker;
+  }
+  program.save();
+  const auto undo = llvm::make_scope_exit([&] { program.restore(); });
+  embedQuotesAtFinish(program);
+  program.finish();
+  Builder builder(project, program, trial.output, Process::Output::Merged);
+  if (trial.source.empty())
+    builder.run();
+  else
+    builder.writeAssembly(trial.source, trial.flags);
 }
 
 }  // namespace weft

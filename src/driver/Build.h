@@ -11,4 +11,8 @@ namespace weft {
 /// was. The compiler's messages go to standard error. Throws Error.
 void buildProgram(const Project& project, const Weaving& weaving, const std::string& output);
 
+/// Builds the program as it is woven so far, and leaves it so. Prints nothing: the compiler's messages are
+/// the help of the Error that it throws.
+void buildTrial(Project project, Program& program, const script::TrialBuild& trial);
+
 }  // namespace weft

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/Files.h"
+#include "driver/Build.h"
 #include "driver/Metrics.h"
 #include "driver/Paths.h"
 #include "frontend/clang/ClangFrontend.h"
@@ -40,8 +41,12 @@ std::unique_ptr<Program> parseProject(const Project& project) {
 Weaving::Weaving(const Project& project, const WeaveSettings& settings) : metricsFile_(settings.metricsFile) {
   const auto start = std::chrono::steady_clock::now();
   const auto parse = [&]() -> Program& { return *(program_ = parseProject(project)); };
-  if (!settings.strategy.path.empty() || !settings.strategy.lastModule.empty())
-    strategy_ = script::runStrategy(parse, settings.strategy);
+  script::StrategyOptions options = settings.strategy;
+  options.compile = [&](Program& program, const script::TrialBuild& trial) {
+    buildTrial(project, program, trial);
+  };
+  if (!options.path.empty() || !options.lastModule.empty())
+    strategy_ = script::runStrategy(parse, options);
   else
     parse();
   embedQuotesAtFinish(*program_);

@@ -148,6 +148,8 @@ void addProgram(Table& table) {
                  }),
           action("addExtraInclude", "void", "Adds a folder of headers.", {{"folder", "string"}},
                  [](Call& c) { c.program.requireCompileFlag("-I" + c.text(0)); }),
+          action("addFlags", "void", "Builds the woven program with these flags, after the user's own.",
+                 {{"...flags", "(string | string[])[]"}}, nullptr),
           action("rebuild", "boolean",
                  "Parses what was edited now, and throws if it doesn't compile. It is never needed.", {},
                  [](Call& c) {

@@ -24,6 +24,9 @@ void addSupportCode(Call& c) {
 }  // namespace
 
 void addLibrarySupport(Table& table) {
+  table.add("function", {action("setCompilerFlags", "void",
+                                "Has this function compiled with more flags, or by another compiler.",
+                                {{"flags", "string | string[]"}, {"compiler", "string", true}}, nullptr)});
   table.addFunctions({
       query("freshName", "string",
             "`wanted`, or that with a number, so that it is no name of the program nor was given before.",
@@ -31,6 +34,8 @@ void addLibrarySupport(Table& table) {
       action("addSupport", "void",
              "Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`.",
              {{"file", "FileJp"}, {"guard", "string"}, {"code", "string"}}, addSupportCode),
+      action("requireCompileFlag", "void", "Has the program compiled with a flag.", {{"flag", "string"}},
+             [](Call& c) { c.program.requireCompileFlag(c.text(0)); }),
       action("saveProgram", "void", "Remembers the program as it is.", {}, [](Call& c) { c.program.save(); }),
       action("restoreProgram", "void", "Undoes everything since the last `saveProgram`.", {},
              [](Call& c) { c.program.restore(); }),

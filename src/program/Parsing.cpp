@@ -254,8 +254,8 @@ void Program::noteCompiled(const SourceFile& source) {
 
 void Program::finish() {
   // A step may add another.
+  // They are kept, since `restore` may undo their work.
   for (size_t done = 0; done < parts_->finishSteps.size();) std::function(parts_->finishSteps[done++])();
-  parts_->finishSteps.clear();
   for (SourceFile* file : files_) printDeferred(*file, std::nullopt);
 
   std::vector<const Parts::Unit*> unchecked;

@@ -5,6 +5,7 @@
 #include "base/Spelling.h"
 #include "script/Diagnostics.h"
 #include "script/System.h"
+#include "script/Trials.h"
 
 namespace weft::script {
 namespace {
@@ -26,6 +27,7 @@ Host::Host(const std::function<Program&()>& parse, const StrategyOptions& option
       fallback_{options.path} {
   addFunctions();
   addSystemFunctions(engine_, native_);
+  addTrialFunctions(engine_, native_, program_, options_);
   try {
     language_ = loader_.load(loader_.resolver().libraryFile("core/Language.js")).exports;
   } catch (const Thrown& thrown) {

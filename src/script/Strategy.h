@@ -16,6 +16,17 @@ class Program;
 
 namespace weft::script {
 
+/// A build that the strategy asks for while it runs.
+struct TrialBuild {
+  std::string output;
+  /// If not empty, the path of the one source to compile. The output is then its assembly.
+  std::string source;
+  /// If not empty, in place of the user's.
+  std::string compiler;
+  /// For that one source, after all others.
+  std::vector<std::string> flags;
+};
+
 struct StrategyOptions {
   /// A .lara, .js or .mjs file.
   std::string path;
@@ -34,6 +45,8 @@ struct StrategyOptions {
   std::string lastModule;
   /// Where `println` writes.
   std::FILE* output = stdout;
+  /// Builds the program as it is woven so far. Throws Error, whose help holds the compiler's messages.
+  std::function<void(Program&, const TrialBuild&)> compile;
 };
 
 struct StrategyCounts {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -30,8 +31,12 @@ Js runForScript(Engine& engine, Js request) {
   const Js environment = request.get("environment");
   for (const std::string& name : environment.keys())
     process.environment[name] = environment.get(name).toString();
+  if (!request.get("input").isNothing()) process.input = request.get("input").toString();
+  const auto start = std::chrono::steady_clock::now();
   const ProcessResult result = runProcess(process);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   const Js answer = engine.object();
+  answer.set("seconds", engine.number(taken.count()));
   answer.set("status", engine.number(result.status));
   answer.set("timedOut", engine.boolean(result.timedOut));
   answer.set("output", engine.string(result.output));
