@@ -604,6 +604,10 @@ declare class Loop extends Statement {
   readonly isParallel: boolean;
   /** The dependences inside it that no guard rules out; undefined if it can't be modelled. */
   readonly dependences: {kind: string, source: Joinpoint, sink: Joinpoint, carrier: Loop | undefined, distance: string[], isReduction: boolean, isPresumed: boolean}[] | undefined;
+  /** The loops around it, outermost first, as recipes have left them. */
+  readonly enclosingLoops: Loop[];
+  /** The loops inside it, in order, as recipes have left them. */
+  readonly innerLoops: Loop[];
   /** Why the recipe would be refused with these arguments, if it would. */
   refusal(recipe: string, ...args: any[]): string | undefined;
   /** Whether the recipe would be applied with these arguments. */
@@ -634,6 +638,8 @@ declare class Loop extends Statement {
   reuse(): void;
   /** Gives each iteration an element of an array in place of that scalar. */
   expandScalar(name: string): void;
+  /** Its loops, statements, accesses and dependences as they were written, as plain data. */
+  readonly model: NestModel;
 }
 
 /** An `if` with its branches. */
@@ -1419,6 +1425,10 @@ interface ModelFunctions {
   cStyleCast(type: Type | string, expr: Joinpoint | string | number): Cast;
   /** Makes the loop recipes that follow tell the tuner when their guards fail, or stop doing so. */
   reportFailedGuards(on: boolean): void;
+  /** The loop recipes that follow are checked, and write nothing. */
+  beginRehearsal(): void;
+  /** Forgets the recipes since `beginRehearsal`, unless an outer rehearsal `keeps` them. */
+  endRehearsal(keeps: boolean): void;
   /** `wanted`, or that with a number, so that it is no name of the program nor was given before. */
   freshName(wanted: string): string;
   /** Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`. */

@@ -23,6 +23,7 @@ void addOrderedLoopRecipes(Table& table);
 void addFunctionRecipes(Table& table);
 void addNumericRecipes(Table& table);
 void addLoopRecipes(Table& table);
+void addLoopModel(Table& table);
 void addLibrarySupport(Table& table);
 void addSites(Table& table);
 void addSpecialization(Table& table);

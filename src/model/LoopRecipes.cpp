@@ -79,6 +79,41 @@ JoinPoint tileLoop(Call& c) {
       .front();
 }
 
+std::vector<JoinPoint> enclosingLoopsOf(Call& c) {
+  const auto edit = [](NestPlan& plan, const LoopIds& ids) {
+    LoopIds around;
+    for (const PlanNode* loop : plan.pathTo(ids[0]))
+      if (!loop->header.ids.empty() && !loop->is(ids[0])) around.push_back(loop->header.ids.front());
+    return around;
+  };
+  const bool isPlanned = plannedLoop(c.program, c.handle()).has_value();
+  std::vector<JoinPoint> loops;
+  if (isPlanned) loops = applied(c, {"look around loop {0}", {c.handle()}, edit});
+  const Node* inner = isPlanned ? plannedLoop(c.program, c.handle())->nestBegin : &c.node();
+  for (const Node* outer = inner->parent; outer != inner->enclosingCallable(); outer = outer->parent)
+    if (outer->isLoop()) loops.insert(loops.begin(), pointOf(c.program, *outer));
+  return loops;
+}
+
+std::vector<JoinPoint> innerLoopsOf(Call& c) {
+  const auto edit = [](NestPlan& plan, const LoopIds& ids) {
+    LoopIds inside;
+    const auto collect = [&](const auto& self, const PlanNode& loop) -> void {
+      for (const PlanNode& child : loop.body) {
+        if (!child.header.ids.empty()) inside.push_back(child.header.ids.front());
+        self(self, child);
+      }
+    };
+    collect(collect, plan.loop(ids[0]));
+    return inside;
+  };
+  if (plannedLoop(c.program, c.handle())) return applied(c, {"look into loop {0}", {c.handle()}, edit});
+  std::vector<JoinPoint> loops;
+  for (const Node& node : c.freshNode().descendants())
+    if (node.isLoop() && !c.program.originOf(node).hidden) loops.push_back(pointOf(c.program, node));
+  return loops;
+}
+
 void permuteLoops(Call& c) {
   const Value::List given = c.rest(0);
   const Call spread{c.program, c.self, given, c.member, c.parameters};
@@ -176,6 +211,10 @@ void addLoopQuestions(Table& table) {
                     "isReduction: boolean, isPresumed: boolean}[] | undefined",
                     "The dependences inside it that no guard rules out; undefined if it can't be modelled.",
                     dependencesOf),
+          attribute("enclosingLoops", "Loop[]",
+                    "The loops around it, outermost first, as recipes have left them.", enclosingLoopsOf),
+          attribute("innerLoops", "Loop[]", "The loops inside it, in order, as recipes have left them.",
+                    innerLoopsOf),
           query("refusal", "string | undefined",
                 "Why the recipe would be refused with these arguments, if it would.",
                 {{"recipe", "string"}, {"...args", "any[]"}}, refusalOfAction),
@@ -228,7 +267,8 @@ void addReorderingRecipes(Table& table) {
           action("skew", "void", "Delays its iterations by `factor` (1) for each iteration of `outer`.",
                  {{"outer", "Loop"}, {"factor", "number", true}},
                  [](Call& c) {
-                   const std::int64_t factor = c.has(1) ? integerUpTo(c, 1, 1, largestShift) : 1;
+                   const std::int64_t factor = c.has(1) ? integerUpTo(c, 1, -largestShift, largestShift) : 1;
+                   if (factor == 0) c.reject(1, "other than 0");
                    applyEdit(c, "skew loop {0} by loop {1}", {c.handle(), c.handleAt(0, "loop")},
                              [=](NestPlan& plan, const LoopIds& ids) { skew(plan, ids[0], ids[1], factor); });
                  }),

@@ -28,6 +28,7 @@ const Table& theTable() {
     addFunctionRecipes(table);
     addNumericRecipes(table);
     addLoopRecipes(table);
+    addLoopModel(table);
     addLibrarySupport(table);
     addSites(table);
     addConcepts(table);

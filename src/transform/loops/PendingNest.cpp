@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/CountedLoop.h"
 #include "analysis/Liveness.h"
@@ -40,7 +41,22 @@ struct PendingNest : DeferredEdit {
 };
 using Pending = std::shared_ptr<PendingNest>;
 
+/// The plans of each open rehearsal, which the program never sees.
+using Rehearsal = std::vector<std::pair<const SourceFile*, Pending>>;
+std::vector<Rehearsal> rehearsals;
+
+Pending rehearsedAt(const Handle& loop) {
+  const Handle::State& state = loop.state();
+  const auto hasMark = [&](const auto& made) { return made.second.state().mark == state.mark; };
+  for (const auto& [file, pending] : rehearsals.back() | std::views::reverse)
+    if (file == state.file && (state.mark ? std::ranges::any_of(pending->made, hasMark)
+                                          : pending->plan.nest->range().contains(state.range)))
+      return pending;
+  return nullptr;
+}
+
 Pending pendingAt(Program& program, const Handle& loop) {
+  if (Pending rehearsed = rehearsals.empty() ? nullptr : rehearsedAt(loop)) return rehearsed;
   return std::dynamic_pointer_cast<PendingNest>(program.deferredAt(loop));
 }
 
@@ -157,6 +173,7 @@ public:
   }
 
   void commit(const Pending& pending) {
+    if (!rehearsals.empty()) return rehearsals.back().push_back({&file_, pending});
     const Nest& nest = *pending->plan.nest;
     for (const Pending& earlier : pendingIn(nest.roots)) earlier->isSuperseded = true;
     program_.defer(*nest.roots.front()->tree, nest.range(), pending);
@@ -220,6 +237,7 @@ private:
       if (!pending.made.contains(id))
         pending.made[id] =
             sources.contains(id) ? program_.handleOf(*sources[id]) : program_.reserveHandle(file_);
+    if (!rehearsals.empty()) return;
     pending.printed = printNest(program_, pending.plan, [&](const LoopId& id, const Snippet& text) {
       if (sources.contains(id)) return Snippet::standingFor(sources[id]->range, text);
       return pending.made.contains(id) ? Snippet::marked(pending.made[id].state().mark, text) : text;
@@ -258,6 +276,13 @@ std::vector<Handle> applyRecipe(Program& program, const Recipe& recipe) {
     refuse(program, action, obstacle,
            fmt::format("'weft explain {}' lists what is legal for this nest", loop.file().name()));
   }
+}
+
+void beginRehearsal() { rehearsals.push_back(rehearsals.empty() ? Rehearsal() : rehearsals.back()); }
+
+void endRehearsal(bool keeps) {
+  if (rehearsals.empty()) throw Error("no rehearsal has begun");
+  rehearsals.erase(rehearsals.end() - (keeps && rehearsals.size() > 1 ? 2 : 1));
 }
 
 std::optional<PlannedLoop> plannedLoop(Program& program, const Handle& loop) {

@@ -27,6 +27,11 @@ struct Recipe {
 /// nothing if the recipe can't be applied.
 std::vector<Handle> applyRecipe(Program& program, const Recipe& recipe);
 
+/// Until its end, recipes edit copies of the plans and pass the legality check, but print nothing. Rehearsals
+/// nest, and an inner one may leave its plans to the one around it.
+void beginRehearsal();
+void endRehearsal(bool keeps);
+
 /// What a pending plan says of one of its loops.
 struct PlannedLoop {
   /// The loop of the source that it comes from.

@@ -1,0 +1,183 @@
+// What `weft auto` tries at a hot site: each rule's recipes, ranked by the cost model. See docs/heuristics.md.
+import { constantsOf, gainOfConstants } from "./Constants.js";
+import { registerTiles } from "./Contractions.js";
+import { cyclesOf, sum } from "./Cost.js";
+import { borders, fission, noOverlap, pivots } from "./Cuts.js";
+import { fusion } from "./Fusion.js";
+import { findKernels } from "./Kernels.js";
+import { reorder, reordering } from "./Orders.js";
+import Script from "./Script.js";
+import { rescheduling, timeTiling, wavefronts } from "./Stencils.js";
+import { vectorStrips } from "./Strips.js";
+import { addThreads } from "./Threads.js";
+
+/** @typedef {import("./Kernels.js").Kernel} Kernel */
+/** @typedef {import("./Rule.js").Rule} Rule */
+/** @typedef {{name: string, reason: string}} Refused */
+
+/**
+ * @typedef {object} Facts What a profile says of a site.
+ * @property {number[]} [trips] For each of its loops, the mean number of iterations each time that it starts.
+ * @property {Record<string, number>} [scalars] The integers that stay the same from call to call.
+ * @property {string[]} [arrays] The small arrays that do, as `specialize` names them.
+ * @property {boolean} [canSpecialize] It is called often enough for code to be generated meanwhile.
+ * @property {boolean} [threads] Threads are allowed.
+ * @property {boolean} [acrossNests] Each of its nests is a site too, so only what joins them is wanted.
+ */
+
+/**
+ * @typedef {object} Choice What a candidate is made from.
+ * @property {string} [rule]
+ * @property {import("./Rule.js").Settings} [settings]
+ * @property {string} [constants]
+ * @property {boolean} [threads]
+ */
+
+/**
+ * @typedef {object} Candidate
+ * @property {string} name
+ * @property {string} reason
+ * @property {string} code The body of `transform: function ($copy) {...}`; empty for none.
+ * @property {string[]} [specialize]
+ * @property {number} gain The speed-up that the cost model expects.
+ * @property {Choice} choice
+ */
+
+/** @typedef {{candidates: Candidate[], refusals: Refused[]}} Proposal */
+
+/** A strategy may add its own. @type {Rule[]} */
+export const rules = [registerTiles, vectorStrips, reordering, timeTiling, wavefronts, pivots, borders, fusion, rescheduling, fission, noOverlap];
+
+/** A kernel with less of the site's time than this is left alone. */
+const LEAST_SHARE = 0.002;
+const MOST_KERNELS = 12;
+const MOST_CANDIDATES = 10;
+/** A runner-up this close to the winner is refined too. */
+const CLOSE = 0.8;
+
+/** Writes one site's candidates. */
+class Proposer {
+  /** @type {Candidate[]} */
+  #candidates = [];
+
+  /** @param {Joinpoint} $site @param {Facts} facts */
+  constructor($site, facts) {
+    const { kernels, obstacles } = findKernels(/** @type {Loop[]} */ ($site.descendantsAndSelf("loop")), facts.trips ?? []);
+    const cyclesIn = (/** @type {Kernel} */ kernel) => kernel.iterations * cyclesOf(kernel);
+    this.cycles = sum(kernels.map(cyclesIn));
+    this.kernels = kernels
+      .filter((kernel) => cyclesIn(kernel) >= LEAST_SHARE * this.cycles)
+      .sort((a, b) => cyclesIn(b) - cyclesIn(a))
+      .slice(0, MOST_KERNELS);
+    this.constants = constantsOf(facts);
+    /** @type {Refused[]} */
+    this.refusals = facts.acrossNests ? [] : obstacles;
+  }
+
+  /** The share of the cycles that remains, or nothing if the rule applies nowhere. @param {Script} script @param {Rule} rule @param {Choice} choice */
+  #write(script, rule, { settings = {} }) {
+    const after = new Map(this.kernels.map((kernel) => [kernel, rule.apply(script, kernel, settings)]));
+    if ([...after.values()].every((cycles) => cycles === undefined)) return undefined;
+    let saved = 0;
+    for (const [kernel, planned] of after) {
+      const isLeft = planned === undefined && !rule.isWhole && rule !== reordering && !script.isTaken(kernel);
+      const cycles = isLeft ? reorder(script, kernel, {}) : planned;
+      if (cycles !== undefined) saved += kernel.iterations * (cyclesOf(kernel) - cycles);
+    }
+    return 1 - saved / this.cycles;
+  }
+
+  /** Adds a candidate, unless it is refused or says nothing new. @param {Choice} choice @param {Candidate[]} [tried] */
+  add(choice, tried = []) {
+    const rule = rules.find(({ name }) => name === choice.rule);
+    const specialize = this.constants.find(({ name }) => name === choice.constants)?.values;
+    const script = new Script(this.kernels);
+    const share = Script.rehearse(() => {
+      const left = rule ? this.#write(script, rule, choice) : 1;
+      if (left === undefined || !choice.threads) return left;
+      return addThreads(script, this.kernels) ? left / 2 : undefined;
+    });
+    const kind = [choice.rule, choice.constants, choice.threads && "threads"].filter(Boolean).join(", ");
+    if (share === undefined) {
+      if (script.refusal && !this.refusals.some(({ name }) => name === kind)) this.refusals.push({ name: kind, reason: script.refusal });
+      return;
+    }
+    const { code } = script;
+    const known = [...tried, ...this.#candidates];
+    if (known.some((other) => other.code === code && String(other.specialize ?? "") === String(specialize ?? ""))) return;
+    let name = kind;
+    for (let number = 2; known.some((other) => other.name === name); ++number) name = `${kind} ${number}`;
+    const reason = [...script.remarks, ...(specialize ? [`${specialize.join(", ")} made constant at run time`] : [])].join("; ");
+    const ofConstants = specialize ? gainOfConstants(this.kernels) : 1;
+    const gain = specialize && rule !== borders ? Math.max(ofConstants, 1.05 / share) : ofConstants / share;
+    this.#candidates.push({ name, reason, code, ...(specialize && { specialize }), gain, choice });
+  }
+
+  /** Best first, but each kind's first before any kind's second. */
+  get ranked() {
+    const all = this.#candidates.toSorted((a, b) => b.gain - a.gain);
+    const kindOf = (/** @type {Candidate} */ { choice }) => `${choice.rule} ${choice.constants} ${choice.threads}`;
+    const doubted = (/** @type {Candidate} */ one) =>
+      one.gain / 1.5 ** all.slice(0, all.indexOf(one)).filter((other) => kindOf(other) === kindOf(one)).length;
+    return all.toSorted((a, b) => doubted(b) - doubted(a)).slice(0, MOST_CANDIDATES);
+  }
+
+  get inOrder() {
+    return this.#candidates.slice(0, MOST_CANDIDATES);
+  }
+}
+
+/**
+ * The candidates for a function or a nest, most promising first. The program is left as it is.
+ * @param {Joinpoint} $site @param {Facts} [facts]
+ * @returns {Proposal}
+ */
+export function propose($site, facts = {}) {
+  const proposer = new Proposer($site, facts);
+  for (const rule of facts.acrossNests ? [fusion] : rules)
+    for (const settings of rule.first) proposer.add({ rule: rule.name, settings });
+  const hasBorders = proposer.kernels.some((kernel) => kernel.loops.some((each) => each.lowBorders.length + each.highBorders.length));
+  const isShort = gainOfConstants(proposer.kernels) > 2;
+  for (const { name } of proposer.constants.slice(0, isShort ? 2 : 1)) {
+    if (isShort || !facts.acrossNests) proposer.add({ constants: name });
+    if (hasBorders && isShort) proposer.add({ rule: borders.name, constants: name });
+  }
+  if (facts.threads) {
+    const best = proposer.ranked.find(({ specialize }) => !specialize);
+    if (best) proposer.add({ ...best.choice, threads: true });
+    if (!facts.acrossNests) proposer.add({ threads: true });
+  }
+  return { candidates: proposer.ranked, refusals: proposer.refusals };
+}
+
+/**
+ * Variations of the candidates that did best: other sizes, and combinations with constants and threads.
+ * @param {Joinpoint} $site @param {Facts} facts
+ * @param {{candidate: Candidate, speedup?: number}[]} results Of every trial so far.
+ * @returns {Proposal}
+ */
+export function refine($site, facts, results) {
+  const gains = results.flatMap(({ candidate, speedup = 0 }) => (speedup > 1.03 && candidate.choice ? [{ ...candidate.choice, speedup }] : []));
+  const [best, ...others] = gains.sort((a, b) => b.speedup - a.speedup);
+  if (!best) return { candidates: [], refusals: [] };
+  const proposer = new Proposer($site, facts);
+  const tried = results.map(({ candidate }) => candidate);
+  const add = (/** @type {Choice} */ base, /** @type {Choice} */ change) => {
+    const { rule, settings, constants, threads } = { ...base, ...change };
+    proposer.add({ rule, settings, constants, threads }, tried);
+  };
+  const variations = (/** @type {Choice} */ { rule, settings = {} }) =>
+    (rules.find(({ name }) => name === rule)?.vary?.(settings) ?? []).map((change) => ({ settings: { ...settings, ...change } }));
+
+  if (facts.threads && !best.constants) add(best, { threads: true });
+  const recipes = gains.find(({ rule, threads }) => rule && !threads);
+  if (!best.threads && gainOfConstants(proposer.kernels) > 2)
+    for (const { name } of proposer.constants) {
+      if (best.constants) add(best, { constants: name });
+      if (recipes && (name === best.constants || !best.constants)) add(recipes, { constants: name });
+    }
+  for (const change of variations(best)) add(best, change);
+  const rival = others.find(({ rule, speedup }) => rule && rule !== best.rule && speedup > CLOSE * best.speedup);
+  if (rival) for (const change of variations(rival).slice(0, 2)) add(rival, change);
+  return { candidates: proposer.inOrder, refusals: [] };
+}

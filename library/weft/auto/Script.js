@@ -1,0 +1,188 @@
+// Writes the body of a `transform`, rehearsing each recipe on the site so that only legal ones are written.
+import host from "weft:host";
+
+/** @typedef {import("./Kernels.js").Kernel} Kernel */
+/** @typedef {import("./Kernels.js").Level} Level */
+
+const model = /** @type {ModelFunctions} */ (/** @type {unknown} */ (host.model));
+
+/** A variable of the script, and the loop that it holds in the rehearsal. */
+export class Named {
+  /** @param {string} name @param {Loop} $loop */
+  constructor(name, $loop) {
+    this.name = name;
+    this.$loop = $loop;
+  }
+}
+
+/** @param {unknown} value @returns {string} */
+function spelled(value) {
+  if (value instanceof Named) return value.name;
+  if (Array.isArray(value)) return `[${value.map(spelled).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return `{${Object.entries(value).map(([key, part]) => `${key}: ${spelled(part)}`).join(", ")}}`;
+}
+
+export default class Script {
+  /** @type {string[]} */
+  #lines = [];
+  /** @type {Map<number, Named>} */
+  #sources = new Map();
+  /** @type {Set<string>} */
+  #names = new Set(["$copy"]);
+  /** The loops around each kernel that recipes have given copies of its own. @type {Map<Kernel, Named[] | undefined>} */
+  #copies = new Map();
+  /** What the recipes do, in words. @type {string[]} */
+  remarks = [];
+  /** Why the first recipe that was refused was. */
+  refusal = "";
+  latestRefusal = "";
+  /** The loops that a recipe has made for all of a kernel's nest. @type {Map<Kernel, Named[]>} */
+  blocks = new Map();
+
+  /** @param {Kernel[]} kernels Those that it may change. */
+  constructor(kernels) {
+    this.kernels = kernels;
+    for (const level of kernels.flatMap((kernel) => kernel.loops))
+      if (!this.#sources.has(level.index)) this.#sources.set(level.index, this.#name(level.counter, level.loop));
+  }
+
+  /**
+   * Runs `write`, and then forgets what its recipes did to the site.
+   * @template T @param {() => T} write
+   */
+  static rehearse(write) {
+    model.beginRehearsal();
+    try {
+      return write();
+    } finally {
+      model.endRehearsal(false);
+    }
+  }
+
+  /** @param {() => unknown} write @param {boolean} keeps */
+  #rehearse(write, keeps) {
+    const before = { lines: [...this.#lines], remarks: [...this.remarks], copies: new Map(this.#copies), names: new Set(this.#names) };
+    let isLegal = false;
+    model.beginRehearsal();
+    try {
+      write();
+      isLegal = true;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.latestRefusal = error.message;
+      this.refusal ||= error.message;
+    } finally {
+      model.endRehearsal(isLegal && keeps);
+    }
+    if (!isLegal || !keeps)
+      ({ lines: this.#lines, remarks: this.remarks, copies: this.#copies, names: this.#names } = before);
+    return isLegal;
+  }
+
+  /** Keeps all that `write` does or, if one of its recipes is refused, nothing. @param {() => unknown} write */
+  attempt(write) {
+    return this.#rehearse(write, true);
+  }
+
+  /** Whether `attempt` would keep it. @param {() => unknown} write */
+  allows(write) {
+    return this.#rehearse(write, false);
+  }
+
+  /** Whether a loop, which kernels may share, has yet to get a recipe. @param {Named} loop @param {string} recipe */
+  isFirst(loop, recipe) {
+    return !this.#lines.some((line) => line.includes(`${loop.name}.${recipe}(`));
+  }
+
+  /** @param {string} stem @param {Loop} $loop */
+  #name(stem, $loop) {
+    let name = `$${stem}`;
+    for (let number = 2; this.#names.has(name); ++number) name = `$${stem}${number}`;
+    this.#names.add(name);
+    return new Named(name, $loop);
+  }
+
+  /** A loop of the source. @param {Level} level */
+  loop(level) {
+    return /** @type {Named} */ (this.#sources.get(level.index));
+  }
+
+  /** A kernel's loops, by their depth in the source. @param {Kernel} kernel */
+  loopsOf(kernel) {
+    const own = kernel.loops.map((level) => this.loop(level));
+    if (!this.#copies.has(kernel)) return own;
+    const [inner, count] = [own[own.length - 1], own.length - 1];
+    let around = this.#copies.get(kernel);
+    if (!around) {
+      around = inner.$loop.enclosingLoops.slice(-count).map(($loop, depth) => this.#name(kernel.loops[depth].counter, $loop));
+      this.#lines.push(`var ${spelled(around)} = ${inner.name}.enclosingLoops.slice(-${count});`);
+      this.#copies.set(kernel, around);
+    }
+    return [...around, inner];
+  }
+
+  /** Notes that a recipe has distributed a kernel's loops from `depth` on. @param {Kernel} kernel @param {number} depth */
+  separated(kernel, depth) {
+    for (const other of this.kernels)
+      if (other !== kernel && other.loops[depth] === kernel.loops[depth]) this.#copies.set(other, undefined);
+  }
+
+  /** @param {Named} loop @param {string} recipe @param {unknown[]} values @returns {any} */
+  apply(loop, recipe, ...values) {
+    const given = values.map((value) => (value instanceof Named ? value.$loop : value));
+    const result = /** @type {any} */ (loop.$loop)[recipe](...given);
+    this.#lines.push(`${loop.name}.${recipe}(${values.map(spelled).join(", ")});`);
+    return result;
+  }
+
+  /** The same, with a name for the loop that it returns. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
+  make(stem, loop, recipe, ...values) {
+    const made = this.#name(stem, this.apply(loop, recipe, ...values));
+    this.#lines.push(`var ${made.name} = ${this.#lines.pop()}`);
+    return made;
+  }
+
+  /** The same for a recipe that returns several. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
+  makeAll(stem, loop, recipe, ...values) {
+    const made = /** @type {Loop[]} */ (this.apply(loop, recipe, ...values)).map(($loop) => this.#name(stem, $loop));
+    if (made.length) this.#lines.push(`var ${spelled(made)} = ${this.#lines.pop()}`);
+    return made;
+  }
+
+  /** The loops that now lie around a kernel's innermost, within the site. @param {Kernel} kernel */
+  loopsAround(kernel) {
+    const inner = this.loop(kernel.loops[kernel.loops.length - 1]);
+    const all = inner.$loop.enclosingLoops;
+    const named = all.slice(kernel.outside).map(($loop) => this.#name($loop.controlVar ?? "loop", $loop));
+    if (named.length) this.#lines.push(`var ${spelled(named)} = ${inner.name}.enclosingLoops.slice(-${named.length});`);
+    return named;
+  }
+
+  /** Whether a recipe for another kernel has taken in this one's nest. @param {Kernel} kernel */
+  isTaken(kernel) {
+    return kernel.loops.some((level) => ["registerTile", "vectorize"].some((recipe) => !this.isFirst(this.loop(level), recipe)));
+  }
+
+  /** @param {string} remark */
+  say(remark) {
+    if (!this.remarks.includes(remark)) this.remarks.push(remark);
+  }
+
+  /** The script, without the variables that nothing uses. */
+  get code() {
+    const uses = (/** @type {string[]} */ lines, /** @type {string} */ name) =>
+      lines.some((line) => line.match(/\$\w+/g)?.includes(name));
+    /** @type {string[]} */
+    const lines = [];
+    for (const line of this.#lines.toReversed()) {
+      const [, declared, value] = line.match(/^var (.*?) = (.*)$/) ?? [];
+      if (!declared || declared.match(/\$\w+/g)?.some((name) => uses(lines, name))) lines.unshift(line);
+      else if (!/^\$\w+\.(enclosing|inner)Loops/.test(value)) lines.unshift(value);
+    }
+    if (lines.length === 0) return "";
+    const taken = [...this.#sources].filter(([, { name }]) => uses(lines, name)).sort(([a], [b]) => a - b);
+    const handles = taken.map(([index, { name }]) => `${name} = loops[${index}]`).join(", ");
+    return [`var loops = $copy.descendants("loop");`, `var ${handles};`, ...lines].join("\n");
+  }
+}

@@ -1,0 +1,50 @@
+// Filters and columns: neighbouring iterations of an outer loop run in the lanes of vectors, innermost.
+import { asWritten, cyclesOf, isVectorizable, lanesOf } from "./Cost.js";
+import { movesWith } from "./Kernels.js";
+import { around } from "./Rule.js";
+
+/** @typedef {import("./Kernels.js").Kernel} Kernel */
+
+/** @param {Kernel} kernel @param {import("./Rule.js").Settings} settings */
+function stripsOf(kernel, { vectors, rows = 1 }) {
+  const { order } = asWritten(kernel);
+  const isOutput = (/** @type {number} */ loop) => kernel.references.some((each) => each.isWritten && movesWith(each, loop));
+  const loops = order.slice(0, -1).filter((loop) => isOutput(loop) && isVectorizable(kernel, loop));
+  const layouts = loops.flatMap((loop) =>
+    (vectors ? [vectors] : [1, 2, 4])
+      .filter((count) => count * lanesOf(kernel) <= kernel.loops[loop].trips)
+      .map((count) => ({
+        order,
+        tiles: [],
+        jams: rows > 1 && loop > 0 ? [{ loop: loop - 1, factor: rows }] : [],
+        lanes: { loop, vectors: count },
+      })),
+  );
+  return layouts.map((layout) => ({ layout, cycles: cyclesOf(kernel, layout) })).sort((a, b) => a.cycles - b.cycles);
+}
+
+/** @type {import("./Rule.js").Rule} */
+export const vectorStrips = {
+  name: "vector strips",
+  first: [{}],
+  vary: (won) => [...(won.vectors ? [] : [{ vectors: 8 }, { vectors: 2 }, { vectors: 1 }]), ...around(won, "rows", 1, 1, 4)],
+  apply(script, kernel, settings) {
+    const refused = new Set();
+    for (const { layout, cycles } of stripsOf(kernel, settings)) {
+      const { loop, vectors } = layout.lanes;
+      if (cycles > 1.1 * cyclesOf(kernel) || refused.has(loop)) continue;
+      const write = () => {
+        const loops = script.loopsOf(kernel);
+        if (!script.isFirst(loops[loop], "vectorize")) return;
+        for (const jam of layout.jams)
+          if (script.isFirst(loops[jam.loop], "unrollAndJam")) script.apply(loops[jam.loop], "unrollAndJam", jam.factor);
+        const { counter } = kernel.loops[loop];
+        script.blocks.set(kernel, [script.make(`${counter}_strips`, loops[loop], "vectorize", vectors)]);
+        script.say(`${vectors * lanesOf(kernel)} iterations of ${counter} in vectors`);
+      };
+      if ("vectorize" in kernel.loops[loop].loop && script.attempt(write)) return cycles;
+      refused.add(loop);
+    }
+    return undefined;
+  },
+};
