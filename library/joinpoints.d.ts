@@ -600,8 +600,6 @@ declare class Loop extends Statement {
   version(condition: string): Loop;
   /** Spreads each floating-point sum or product over `lanes` variables, 8 by default. May change the last bits. */
   reassociate(lanes?: number): void;
-  /** Whether `parallelize` would be applied, with a guard if need be. */
-  readonly isParallel: boolean;
   /** The dependences inside it that no guard rules out; undefined if it can't be modelled. */
   readonly dependences: {kind: string, source: Joinpoint, sink: Joinpoint, carrier: Loop | undefined, distance: string[], isReduction: boolean, isPresumed: boolean}[] | undefined;
   /** The loops around it, outermost first, as recipes have left them. */
@@ -628,8 +626,6 @@ declare class Loop extends Statement {
   shift(amount: number): void;
   /** Delays its iterations by `factor` (1) for each iteration of `outer`. */
   skew(outer: Loop, factor?: number): void;
-  /** Shares its iterations among OpenMP's threads. */
-  parallelize(options?: {reassociate?: boolean}): void;
   /** Cuts it at these values of its counter, or at those of the pragma above it, and returns the pieces. */
   split(...points: (number | string | (number | string)[] | {distribute?: boolean})[]): Loop[];
   /** Keeps in variables the elements that its innermost loops use again and again. */
@@ -640,6 +636,16 @@ declare class Loop extends Statement {
   expandScalar(name: string): void;
   /** Its loops, statements, accesses and dependences as they were written, as plain data. */
   readonly model: NestModel;
+  /** Shares its iterations among OpenMP's threads. */
+  parallelize(options?: {threads?: unknown, schedule?: unknown, chunk?: unknown, minWork?: number, reassociate?: boolean}): void;
+  /** Whether `parallelize` would be applied, with a guard if need be. */
+  readonly isParallel: boolean;
+  /** The outer variables of which each thread needs its own, and that are not read after it. */
+  readonly privateVariables: string[] | undefined;
+  /** Those whose last value is read after it. */
+  readonly lastPrivateVariables: string[] | undefined;
+  /** The variables that its iterations only add to, multiply or the like. */
+  readonly reductionVariables: {name: string, operator: string, isFloating: boolean}[] | undefined;
 }
 
 /** An `if` with its branches. */
@@ -1429,6 +1435,10 @@ interface ModelFunctions {
   beginRehearsal(): void;
   /** Forgets the recipes since `beginRehearsal`, unless an outer rehearsal `keeps` them. */
   endRehearsal(keeps: boolean): void;
+  /** The program's functions that this code may run, directly or not. */
+  functionsReachedFrom(code: Joinpoint): FunctionJp[];
+  /** Whether this use of a variable may change it, or a part of it. */
+  mayChange(name: Joinpoint): boolean;
   /** `wanted`, or that with a number, so that it is no name of the program nor was given before. */
   freshName(wanted: string): string;
   /** Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`. */

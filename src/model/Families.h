@@ -24,6 +24,7 @@ void addFunctionRecipes(Table& table);
 void addNumericRecipes(Table& table);
 void addLoopRecipes(Table& table);
 void addLoopModel(Table& table);
+void addThreads(Table& table);
 void addLibrarySupport(Table& table);
 void addSites(Table& table);
 void addSpecialization(Table& table);

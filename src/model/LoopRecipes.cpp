@@ -1,4 +1,6 @@
 // The loop recipes that edit a nest's plan, and the questions that the analysis answers.
+#include "model/LoopRecipes.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -145,26 +147,6 @@ std::vector<JoinPoint> splitLoop(Call& c) {
   return applied(c, {"split loop {0}", {c.handle()}, edit, options.distributes});
 }
 
-void parallelizeLoop(Call& c) {
-  const bool mayReassociate = c.has(0) && optionIn(c.value(0), "reassociate", c.member);
-  applyEdit(c, "parallelize loop {0}", {c.handle()},
-            [=](NestPlan& plan, const LoopIds& ids) { parallelize(plan, ids[0], mayReassociate); });
-  c.program.requireCompileFlag("-fopenmp");
-  c.program.requireLinkFlag("-fopenmp");
-}
-
-std::optional<std::string> refusalOf(Program& program, const std::function<void()>& action) {
-  try {
-    program.tryOut(action);
-    return std::nullopt;
-  } catch (const Refusal& refusal) {
-    std::string reason = refusal.what();
-    for (const Note& note : refusal.diagnostic().notes)
-      reason += fmt::format("\n{}: {}", toString(note.location), note.message);
-    return reason;
-  }
-}
-
 std::optional<std::string> refusalOfAction(Call& c) {
   const std::string name = c.text(0);
   const std::vector<Member>& members = typeNamed("loop").members;
@@ -175,36 +157,27 @@ std::optional<std::string> refusalOfAction(Call& c) {
 }
 
 Value dependencesOf(Call& c) {
-  const std::optional<PlannedLoop> planned = plannedLoop(c.program, c.handle());
-  const Node& loop = planned ? *planned->source : c.freshNode();
-  try {
-    renewAnalysisBudget();
-    const std::shared_ptr<const Nest> nest = modelNest(c.program, {&loop});
+  return askAboutNest(c, [&](const Nest& nest) {
     Value::List all;
-    for (const Dependence& dependence : nest->dependences)
-      for (const DependenceSummary& summary : summarize(*nest, dependence, dependence.pairs))
+    for (const Dependence& dependence : nest.dependences)
+      for (const DependenceSummary& summary : summarize(nest, dependence, dependence.pairs))
         all.push_back({Value::Object{
             {"kind", c.toValue(summary.kind)},
-            {"source", c.toValue(nest->accesses[dependence.source].node)},
-            {"sink", c.toValue(nest->accesses[dependence.sink].node)},
-            {"carrier", c.toValue(summary.carrier < 0 ? nullptr : nest->loops[summary.carrier].node)},
+            {"source", c.toValue(nest.accesses[dependence.source].node)},
+            {"sink", c.toValue(nest.accesses[dependence.sink].node)},
+            {"carrier", c.toValue(summary.carrier < 0 ? nullptr : nest.loops[summary.carrier].node)},
             {"distance", c.toValue(summary.distances)},
-            {"isReduction", c.toValue(isReduction(*nest, dependence))},
+            {"isReduction", c.toValue(isReduction(nest, dependence))},
             {"isPresumed", c.toValue(dependence.isPresumed)},
         }});
-    return {std::move(all)};
-  } catch (const Obstacle&) {
-    return {};
-  }
+    return Value{std::move(all)};
+  });
 }
 
 void addLoopQuestions(Table& table) {
   table.add(
       "loop",
       {
-          attribute("isParallel", "boolean",
-                    "Whether `parallelize` would be applied, with a guard if need be.",
-                    [](Call& c) { return !refusalOf(c.program, [&] { parallelizeLoop(c); }); }),
           attribute("dependences",
                     "{kind: string, source: Joinpoint, sink: Joinpoint, carrier: Loop | undefined, distance: "
                     "string[], "
@@ -272,12 +245,35 @@ void addReorderingRecipes(Table& table) {
                    applyEdit(c, "skew loop {0} by loop {1}", {c.handle(), c.handleAt(0, "loop")},
                              [=](NestPlan& plan, const LoopIds& ids) { skew(plan, ids[0], ids[1], factor); });
                  }),
-          action("parallelize", "void", "Shares its iterations among OpenMP's threads.",
-                 {{"options", "{reassociate?: boolean}", true}}, parallelizeLoop),
       });
 }
 
 }  // namespace
+
+std::vector<JoinPoint> applyLoopRecipe(Call& c, Recipe recipe) { return applied(c, std::move(recipe)); }
+
+std::optional<std::string> refusalOf(Program& program, const std::function<void()>& action) {
+  try {
+    program.tryOut(action);
+    return std::nullopt;
+  } catch (const Refusal& refusal) {
+    std::string reason = refusal.what();
+    for (const Note& note : refusal.diagnostic().notes)
+      reason += fmt::format("\n{}: {}", toString(note.location), note.message);
+    return reason;
+  }
+}
+
+Value askAboutNest(Call& c, const std::function<Value(const Nest&)>& ask) {
+  const std::optional<PlannedLoop> planned = plannedLoop(c.program, c.handle());
+  const Node& loop = planned ? *planned->source : c.freshNode();
+  try {
+    renewAnalysisBudget();
+    return ask(*modelNest(c.program, {&loop}));
+  } catch (const Obstacle&) {
+    return {};
+  }
+}
 
 void addLoopRecipes(Table& table) {
   addLoopQuestions(table);

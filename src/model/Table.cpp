@@ -29,6 +29,7 @@ const Table& theTable() {
     addNumericRecipes(table);
     addLoopRecipes(table);
     addLoopModel(table);
+    addThreads(table);
     addLibrarySupport(table);
     addSites(table);
     addConcepts(table);

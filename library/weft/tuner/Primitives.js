@@ -55,6 +55,8 @@ import host from "weft:host";
  * @property {(at: Joinpoint, expressions: string[], withResult?: boolean) => ValueType[]} probe
  * @property {(site: Joinpoint, wanted: string | Joinpoint) => {function?: FunctionJp, name: string, reenters: boolean}} findAlgorithm
  * @property {(site: Joinpoint, name: string) => FunctionJp | undefined} findFunction
+ * @property {(code: Joinpoint) => FunctionJp[]} functionsReachedFrom
+ * @property {(name: Joinpoint) => boolean} mayChange
  * @property {(caller: FunctionJp, site: Joinpoint) => boolean} mayCall
  * @property {(site: Joinpoint, callee: FunctionJp, atFileScope?: boolean) => Callee} declareFor
  * @property {(site: Joinpoint, original: FunctionJp, name: string, options: CopyOptions) => {copy: FunctionJp, callee: Callee}} copyFunction

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "program/Program.h"
+#include "transform/loops/ThreadPrinter.h"
 
 namespace weft {
 namespace {
@@ -84,6 +85,9 @@ public:
     const bool allocates = std::ranges::any_of(printing_.storage, &Storage::isAllocated);
     if (!areas_.empty() || !nest_.rangeChecks.empty() || allocates ||
         !(guard_.context & excluded).isEmpty()) {
+      const std::string pays = threadsPayInNest(printing_, guard_.context);
+      printing_.doThreadsPay = !pays.empty();
+      if (!pays.empty()) add(pays);
       // Short runs are left to the original, which makes the rest of the test, and the bounds, simpler.
       Set runs;
       for (const NestLoop& loop : nest_.loops)

@@ -7,6 +7,7 @@
 #include "analysis/Liveness.h"
 #include "analysis/NestReader.h"
 #include "transform/loops/LoopBounds.h"
+#include "transform/loops/ThreadPrinter.h"
 #include "tree/Tree.h"
 
 namespace weft {
@@ -112,7 +113,23 @@ private:
                                                                                                     : nullptr;
   }
 
+  /// A parallel loop, and a serial copy for the runs in which threads don't pay.
+  Statements threadedLoop(const PlanNode& node, const Surroundings& around) {
+    const std::string pays = printing_.doThreadsPay ? "" : threadsPay(printing_, node, around.context);
+    if (pays.empty()) return loop(node, around);
+    Surroundings inner = around;
+    inner.indentation = printing_.deeper(around.indentation);
+    const Statements threaded = loop(node, inner);
+    PlanNode serial = node;
+    serial.header.isParallel = false;
+    Statements code;
+    code.add(Snippet::hidden("if (" + pays + ") ") + threaded.block(around.indentation, printing_.step) +
+             Snippet::hidden(" else " + loop(serial, inner).block(around.indentation, printing_.step)));
+    return code;
+  }
+
   Statements separatedLoop(const PlanNode& node, const Surroundings& around) {
+    if (node.header.isParallel) return threadedLoop(node, around);
     const auto isWhole = [&](const PlanNode& leaf) {
       const NestStatement& statement = printing_.nest.statements[leaf.statement];
       return statement.form != NestStatement::Form::CopyOut && leaf.substitutions.empty() &&
@@ -369,7 +386,9 @@ private:
     const bool declaresAhead = start != name && universe.language == Language::C && universe.standard < 1999;
     Statements own;
     if (declaresAhead) own.add(start + ";");
-    if (loop.header.isParallel) own.add(printing_.pragma("omp parallel for" + reductionClauses(loop)));
+    if (loop.header.isParallel)
+      own.add(printing_.pragma("omp parallel for" + threadClauses(printing_, loop, around.context) +
+                               reductionClauses(loop)));
     const Snippet text =
         "for (" + (declaresAhead ? name : start) + rest + inside.body(around.indentation, printing_.step);
     own.add(isMarked ? marked(loop, text) : text, true);

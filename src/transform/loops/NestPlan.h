@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "analysis/Nest.h"
+#include "transform/loops/Threading.h"
 
 /// A nest's plan: the loops that will be printed, and the statement instances under each.
 ///
@@ -34,6 +35,7 @@ struct LoopHeader {
   int jam = 1;
   bool isParallel = false;
   bool mayReassociate = false;
+  Threading threading;
   /// It carries values that it has loaded into the next iterations.
   bool reuses = false;
   /// The scalars of which each iteration gets an element of an array.

@@ -5,7 +5,7 @@
 
 namespace weft {
 
-void parallelize(NestPlan& plan, const LoopId& loop, bool mayReassociate) {
+void parallelize(NestPlan& plan, const LoopId& loop, bool mayReassociate, const Threading& threading) {
   PlanNode& shared = plan.loop(loop);
   const Node& source = *shared.header.origin->node;
   const auto callsLibrary = [](const Node& node) {
@@ -21,6 +21,7 @@ void parallelize(NestPlan& plan, const LoopId& loop, bool mayReassociate) {
     throw Obstacle("a math function would set the errno of another thread", {{&*use, "errno is used here"}});
   shared.header.isParallel = true;
   shared.header.mayReassociate = mayReassociate;
+  shared.header.threading = threading;
   plan.reorders = true;
 }
 

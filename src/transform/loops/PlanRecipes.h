@@ -58,6 +58,6 @@ void reuse(NestPlan& plan, const LoopId& loop);
 void expandScalar(NestPlan& plan, const LoopId& loop, const std::string& name);
 
 /// Shares the iterations among OpenMP's threads.
-void parallelize(NestPlan& plan, const LoopId& loop, bool mayReassociate);
+void parallelize(NestPlan& plan, const LoopId& loop, bool mayReassociate, const Threading& threading = {});
 
 }  // namespace weft

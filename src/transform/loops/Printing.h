@@ -75,6 +75,8 @@ struct Printing {
   std::vector<Storage> storage;
   /// The guard shows that all areas are apart, so elements may be kept in variables.
   bool areAreasApart = false;
+  /// The guard shows that threads pay for the one parallel loop.
+  bool doThreadsPay = false;
   /// The loops that keep something in variables, and those around them.
   std::set<LoopId> usingRegisters;
   /// Edits inside the statements that are moved.

@@ -447,7 +447,7 @@ KERNEL(window_in_place) {
 }
 
 KERNEL(threads) {
-  // do: l[0].parallelize()
+  // do: l[0].parallelize({minWork: 0})
   int i, j, count = 0;
   u t = 5, sum = 0;
   for (i = 0; i < n; i++) {
@@ -460,7 +460,7 @@ KERNEL(threads) {
 }
 
 KERNEL(threads_on_tiles) {
-  // do: l[0].tile(4).parallelize(); l[0].interchange(l[1])
+  // do: l[0].tile(4).parallelize({minWork: 0}); l[0].interchange(l[1])
   for (int i = 0; i < n; i++) {
     u sum = 1;
     for (int j = 0; j < m; j++) sum = sum * 3 + B[j][i];

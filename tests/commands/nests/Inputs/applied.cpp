@@ -44,7 +44,7 @@ KERNEL(split_with_min) {
 }
 
 KERNEL(gathered) {
-  // do: l[0].parallelize()
+  // do: l[0].parallelize({minWork: 0})
   std::vector<u> from(b, b + 64), to(64);
   for (int i = 0; i < n; i++) to[i] = from[c[i] / 7 % 64 / 2];
   return mixed(0, to.data(), 256);
