@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/Encoding.h"
+
 namespace weft::lara {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr std::string_view longPunctuation[] = {
     "*=",   "/=",  "%=",  "&=",  "|=",  "^=",  "<<",  ">>",  "**",  "~="};
 constexpr std::string_view shortPunctuation = "{}()[];,<>+-*/%&|^!~?:=.`";
 /// The byte order mark and the no-break space.
-constexpr std::string_view wideSpaces[] = {"\xEF\xBB\xBF", "\xC2\xA0"};
+constexpr std::string_view wideSpaces[] = {byteOrderMark, "\xC2\xA0"};
 
 bool isDigit(char byte) { return byte >= '0' && byte <= '9'; }
 bool isLineEnd(char byte) { return byte == '\n' || byte == '\r'; }

@@ -1,6 +1,7 @@
 // The functions that weft's own library is built on.
 #include <fmt/core.h>
 
+#include "base/Encoding.h"
 #include "model/Entry.h"
 #include "model/Families.h"
 
@@ -14,7 +15,6 @@ void addSupportCode(Call& c) {
   const std::string& text = tree.expanded->text;
   // The plan's tag catches a repeat until the next parse, and this one after it.
   if (tree.universe->macros.contains(guard) && text.find(opening) != std::string::npos) return;
-  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
   const Offset start = text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
   const Snippet code =
       Snippet::hidden(fmt::format("{}\n#define {}\n{}\n#endif\n", opening, guard, c.text(2)));

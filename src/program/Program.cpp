@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/Encoding.h"
 #include "base/Installation.h"
 #include "program/ProgramParts.h"
 
@@ -256,7 +257,6 @@ void Program::queue(SourceFile& file, const EditPlan& plan, CauseId cause) {
   std::vector<Parts::OnUse*> needed;
   for (auto& [identifier, onUse] : parts_->declarationsOnUse) {
     if (onUse.declaredIn.contains(&file) || !writesText(plan, identifier)) continue;
-    const std::string_view byteOrderMark = "\xEF\xBB\xBF";
     const Offset top = file.revision_->written().str().starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
     declared.insert({top, top}, Side::Before, Snippet::hidden(onUse.declaration + "\n"));
     needed.push_back(&onUse);

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/Encoding.h"
+
 namespace weft {
 namespace {
-
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 bool endsLine(std::string_view text, size_t at) {
   return text[at] == '\n' || (text[at] == '\r' && (at + 1 == text.size() || text[at + 1] != '\n'));

@@ -3,6 +3,8 @@
 #include <ranges>
 #include <utility>
 
+#include "base/Encoding.h"
+
 namespace weft {
 namespace {
 
@@ -254,7 +256,7 @@ const Node* lastChildOf(const Node& node) {
 bool startsLine(const Tree& tree, Offset offset) {
   const std::string_view before = tree.textOf({0, offset});
   const std::size_t at = before.find_last_not_of(" \t");
-  return (at == std::string_view::npos || before[at] == '\n' || before.substr(0, at + 1) == "\xEF\xBB\xBF") &&
+  return (at == std::string_view::npos || before[at] == '\n' || before.substr(0, at + 1) == byteOrderMark) &&
          !holdsEmptyMacro(tree, {static_cast<Offset>(at + 1), offset});
 }
 

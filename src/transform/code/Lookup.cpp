@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/Encoding.h"
 #include "transform/code/Layout.h"
 
 namespace weft {
@@ -122,7 +123,7 @@ const Node* nodeAfter(const Tree& tree, Range range) {
 
 Range contentsOfFile(const Tree& tree) {
   const std::string_view text = tree.expanded->text;
-  Range contents{text.starts_with("\xEF\xBB\xBF") ? 3U : 0U, static_cast<Offset>(text.size())};
+  Range contents{text.starts_with(byteOrderMark) ? 3U : 0U, static_cast<Offset>(text.size())};
   std::vector<const Trivia*> lines;
   for (const Trivia& each : tree.trivia)
     if (each.kind != Trivia::Kind::Comment) lines.push_back(&each);
