@@ -185,8 +185,6 @@ declare class Program extends Joinpoint {
   addExtraLib(name: string): void;
   /** Adds a folder of headers. */
   addExtraInclude(folder: string): void;
-  /** Builds the woven program with these flags, after the user's own. */
-  addFlags(...flags: (string | string[])[]): void;
   /** Parses what was edited now, and throws if it doesn't compile. It is never needed. */
   rebuild(): boolean;
 }
@@ -358,8 +356,10 @@ declare class FunctionJp extends Declarator {
   expandPowers(): number;
   /** Makes `double` literals in `float` expressions `float`, and returns how many. May change the last bits. */
   useFloatLiterals(): number;
-  /** Has this function compiled with more flags, or by another compiler. */
-  setCompilerFlags(flags: string | string[], compiler?: string): void;
+  /** Looks its results up in a table, while that pays. */
+  memoize(options?: object): void;
+  /** Computes in `long double`, `double`, `float` or `fixed` point. Changes results. */
+  setPrecision(precision: string | object, options?: object): void;
   /** Generates code at run time for these scalars and array contents, and uses it where it wins. */
   specialize(...values: (string | string[])[]): void;
 }
@@ -401,6 +401,8 @@ declare class Vardecl extends Declarator {
   removeInit(removeConst?: boolean): void;
   /** A use of it that is in no file yet. */
   varref(): Varref;
+  /** Computes in `long double`, `double`, `float` or `fixed` point. Changes results. */
+  setPrecision(precision: string | object, options?: object): void;
 }
 
 /** A parameter. */
@@ -502,6 +504,8 @@ declare class Statement extends Joinpoint {
   expandPowers(): number;
   /** Makes `double` literals in `float` expressions `float`, and returns how many. May change the last bits. */
   useFloatLiterals(): number;
+  /** Computes in `long double`, `double`, `float` or `fixed` point. Changes results. */
+  setPrecision(precision: string | object, options?: object): void;
 }
 
 /** A block. */
@@ -600,12 +604,12 @@ declare class Loop extends Statement {
   version(condition: string): Loop;
   /** Spreads each floating-point sum or product over `lanes` variables, 8 by default. May change the last bits. */
   reassociate(lanes?: number): void;
+  /** Runs one iteration in `stride`. Changes results. */
+  perforate(stride: number | object, options?: object): void;
+  /** Whether `parallelize` would be applied, with a guard if need be. */
+  readonly isParallel: boolean;
   /** The dependences inside it that no guard rules out; undefined if it can't be modelled. */
   readonly dependences: {kind: string, source: Joinpoint, sink: Joinpoint, carrier: Loop | undefined, distance: string[], isReduction: boolean, isPresumed: boolean}[] | undefined;
-  /** The loops around it, outermost first, as recipes have left them. */
-  readonly enclosingLoops: Loop[];
-  /** The loops inside it, in order, as recipes have left them. */
-  readonly innerLoops: Loop[];
   /** Why the recipe would be refused with these arguments, if it would. */
   refusal(recipe: string, ...args: any[]): string | undefined;
   /** Whether the recipe would be applied with these arguments. */
@@ -842,6 +846,8 @@ declare class Call extends Expression {
   setName(value: any): void;
   /** Puts the body of the called function in the call's place. */
   inline(): void;
+  /** Looks its results up in a table, while that pays. */
+  memoize(options?: object): void;
 }
 
 /** A call of a member function. */
@@ -1429,6 +1435,12 @@ interface ModelFunctions {
   parenthesis(expr: Joinpoint | string | number): ParenExpr;
   /** A cast. */
   cStyleCast(type: Type | string, expr: Joinpoint | string | number): Cast;
+  /** The effects of code, and what it reads besides its arguments. */
+  purityOf(at: Joinpoint): object;
+  /** Whether a pointer or reference is made to what an expression names. */
+  isAddressTaken(at: Joinpoint): boolean;
+  /** Adds text on both sides. */
+  wrapCode(at: Joinpoint, before: string, after: string): void;
   /** Makes the loop recipes that follow tell the tuner when their guards fail, or stop doing so. */
   reportFailedGuards(on: boolean): void;
   /** The loop recipes that follow are checked, and write nothing. */
@@ -1443,8 +1455,6 @@ interface ModelFunctions {
   freshName(wanted: string): string;
   /** Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`. */
   addSupport(file: FileJp, guard: string, code: string): void;
-  /** Has the program compiled with a flag. */
-  requireCompileFlag(flag: string): void;
   /** Remembers the program as it is. */
   saveProgram(): void;
   /** Undoes everything since the last `saveProgram`. */

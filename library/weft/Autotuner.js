@@ -2,6 +2,7 @@ import host from "weft:host";
 import native from "weft:native";
 
 import Knob from "./Knob.js";
+import { whileBuilding } from "./tuner/Approximating.js";
 import { literal, operand } from "./tuner/Code.js";
 import {
   actingAs,
@@ -22,6 +23,7 @@ import Staged from "./tuner/Staged.js";
  * @typedef {object} VersionOptions
  * @property {Knob[]} [knobs] They live only in this candidate.
  * @property {Record<string, string | FunctionJp>} [replace] For a function that it calls, another to call.
+ * @property {Record<string, string | FunctionJp>} [standIns] The same, for ones whose results may differ.
  * @property {($copy: any) => void} [transform] Changes the copy.
  * @property {string[]} [specialize] Scalars and array contents that are made constant at run time.
  * @property {unknown} [generator] Settings of the code generator.
@@ -29,7 +31,7 @@ import Staged from "./tuner/Staged.js";
  */
 /** @typedef {Record<string, import("./Knob.js").KnobValue>} KnobValues */
 
-const VERSION_OPTIONS = ["knobs", "replace", "transform", "specialize", "generator", "keep"];
+const VERSION_OPTIONS = ["knobs", "replace", "standIns", "transform", "specialize", "generator", "keep"];
 const SEARCHES = ["model", "exhaustive", "random", "around", "steepest", "coordinate", "none"];
 
 /** @type {Set<string>} */
@@ -122,6 +124,16 @@ export default class Autotuner {
   }
 
   /**
+   * The same for a cheaper function whose results may differ, which needs an `errorBound`.
+   * @param {string | FunctionJp} fn
+   * @param {VersionOptions & {name?: string}} [options]
+   */
+  addStandIn(fn, options = {}) {
+    this.#plan.standIns.push({ what: "a stand-in", at: host.here() });
+    return this.addAlgorithm(fn, options);
+  }
+
+  /**
    * A changed copy of the site's code.
    * @param {string} name
    * @param {VersionOptions} [options]
@@ -148,7 +160,7 @@ export default class Autotuner {
    * @param {VersionOptions} options
    * @param {import("./tuner/Plan.js").Candidate["algorithm"]} [algorithm]
    */
-  #add(name, { knobs = [], replace = {}, transform, specialize = [], generator, keep }, algorithm) {
+  #add(name, { knobs = [], replace = {}, standIns, transform, specialize = [], generator, keep }, algorithm) {
     const { candidates } = this.#plan;
     if (requireText("the name of a version", name) === "original" || candidates.some((other) => other.name === name))
       throw new StrategyError(`this tuner already has a version named '${name}'`, {
@@ -156,6 +168,11 @@ export default class Autotuner {
       });
     if (!isPlainObject(replace))
       throw wrongArgument("the option 'replace'", 'an object such as {callee: "other"}', replace);
+    if (standIns !== undefined) {
+      if (!isPlainObject(standIns)) throw wrongArgument("the option 'standIns'", 'an object such as {exp: "fast_exp"}', standIns);
+      this.#plan.standIns.push({ what: "a stand-in", at: host.here() });
+      replace = { ...replace, ...standIns };
+    }
     for (const [callee, other] of Object.entries(replace))
       if (!(other instanceof FunctionJp)) requireText(`the replacement for '${callee}'`, other);
     if (transform !== undefined && typeof transform !== "function")
@@ -186,17 +203,45 @@ export default class Autotuner {
       throw new StrategyError("there is nothing to check: the site returns no value", {
         help: 'name what it writes, as in .check("out[n]")',
       });
-    this.#requireObservable(facts, "check");
+    this.#requireRepeatable(facts, "check");
+    this.#plan.regions = all;
+    return this.#option("WEFT_CHECK", 1);
+  }
+
+  /**
+   * Lets candidates differ from the original by at most this, which is measured by running some calls both ways.
+   * @param {number | string} bound A number, or an expression of the program.
+   * @param {import("./tuner/ErrorBound.js").BoundOptions} [options]
+   */
+  errorBound(bound, options = {}) {
+    const plan = this.#plan;
+    if (plan.regions || plan.metrics.some(({ name }) => name === "error"))
+      throw new StrategyError("an error bound can't go with .check, with another bound or with a metric named 'error'");
+    this.#requireRepeatable(plan.facts, "bound the error of");
+    /** @type {typeof import("./tuner/ErrorBound.js").default} */
+    const ErrorBound = native.loadLibrary("weft/tuner/ErrorBound.js").default;
+    plan.errorBound = new ErrorBound(plan.facts, bound, options);
+    plan.regions = plan.errorBound.regions;
+    plan.metrics.push({ name: "error" });
+    plan.states[0].constraints.unshift(plan.errorBound.constraint);
+    return this;
+  }
+
+  /**
+   * @param {import("./tuner/Primitives.js").SiteFacts} facts
+   * @param {string} action
+   */
+  #requireRepeatable(facts, action) {
+    if (this.#plan.errorBound) throw new StrategyError("a check can't go with an error bound");
+    this.#requireObservable(facts, action);
     if (!facts.isRepeatable)
       throw new Refusal(
-        `can't check '${facts.name}': that runs it twice, and an argument of it can be used only once`,
+        `can't ${action} '${facts.name}': that runs it twice, and an argument of it can be used only once`,
         {
           notes: [{ at: facts.site, message: "this is the site" }],
           help: facts.kind === "call" ? "tune the function itself" : "",
         },
       );
-    this.#plan.regions = all;
-    return this.#option("WEFT_CHECK", 1);
   }
 
   /**
@@ -432,6 +477,6 @@ export default class Autotuner {
     // Loading is a good part of a small weave, so only the one that is needed is loaded.
     /** @type {typeof import("./tuner/Tuning.js").default} */
     const weave = native.loadLibrary(`weft/tuner/${frozenReport ? "Freezing" : "Tuning"}.js`).default;
-    for (const knob of actingAs("build", () => weave(plan))) knob.isBuilt = true;
+    for (const knob of actingAs("build", () => whileBuilding(plan, () => weave(plan)))) knob.isBuilt = true;
   }
 }

@@ -1,4 +1,6 @@
 // The half of the C API that runs a site.
+#include <weft/approx.h>
+
 #include <exception>
 
 #include "tune/Intrusion.h"
@@ -126,6 +128,16 @@ void weft_check_(weft_word ticket, void* region, weft_size bytes) {
     frame.check.add(region, bytes);
     if (frame.timed) frame.start();
   });
+}
+
+void weft_compare_as_(weft_word ticket, int type) {
+  withFrame(ticket, [&](Frame& frame) {
+    if (frame.plan.check && !frame.secondRun) frame.check.beginResult(type);
+  });
+}
+
+void weft_compare_results_(weft_word ticket, long double given, long double exact) {
+  withFrame(ticket, [&](Frame& frame) { frame.check.returned.add(given, exact); });
 }
 
 void weft_record_(weft_word ticket, int metric, double value) {

@@ -122,6 +122,8 @@ void Candidate::assess(const Goal& goal) {
   std::vector<Estimate> estimates;
   estimates.reserve(metrics.size());
   for (const Series& series : metrics) estimates.push_back(series.estimate());
+  for (const Constraint& constraint : goal.constraints)
+    if (int at = constraint.field.index; constraint.audited) estimates[at] = {accuracy.ceiling(metrics[at])};
   standing = goal.assess(estimates, configuration.knobs);
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tune/Accuracy.h"
 #include "tune/Description.h"
 #include "tune/Inputs.h"
 
@@ -99,6 +100,7 @@ struct Candidate {
 
   std::vector<Series> metrics;
   Standing standing;
+  Accuracy accuracy;
   Verdict verdict = Verdict::Active;
   std::string reason;
   bool checked = false;

@@ -79,7 +79,12 @@ void Description::finish() {
   for (Goal& goal : states) {
     if (goal.terms.empty()) goal = {goal.name, false, false, {{{"time"}}}, goal.constraints};
     for (Term& term : goal.terms) resolve(*this, term.field);
-    for (Constraint& constraint : goal.constraints) resolve(*this, constraint.field);
+    for (Constraint& constraint : goal.constraints) {
+      resolve(*this, constraint.field);
+      constraint.audited = options.errorMetric >= 0 && constraint.field.name == "error";
+    }
+    if (options.errorMetric >= 0 && std::ranges::none_of(goal.constraints, &Constraint::audited))
+      complain("it measures an error, and has no bound on it");
   }
   for (Metric& metric : metrics) {
     if (int builtIn = indexOfName(builtInMetrics(), metric.name); builtIn >= 0)

@@ -49,6 +49,9 @@ struct Options {
   double budgetShare = 0.01, budgetSeconds = INFINITY, margin = 0.02;
   unsigned warmUp = 0;
   bool background = false, check = false;
+  /// From weft_audit.
+  int errorMetric = -1, errorNorm = 0;
+  unsigned auditEvery = 0;
   std::uint64_t everyCalls = 0;
   double everySeconds = 0;
   bool onTrigger = false, updateApart = false, measureApart = false;

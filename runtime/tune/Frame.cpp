@@ -1,5 +1,7 @@
 #include "tune/Frame.h"
 
+#include <weft/approx.h>
+
 #include <algorithm>
 #include <cstring>
 #include <new>
@@ -47,6 +49,19 @@ bool Check::same() const {
          });
 }
 
+double Check::error(int norm) const {
+  if (!complete_) return Difference::unbounded;
+  double largest = returned.size(norm);
+  for (size_t next = 0, at = 0; next <= results_.size(); ++next) {
+    Difference difference;
+    for (; at < (next < results_.size() ? results_[next].firstRegion : regions_.size()); ++at)
+      difference.add(next > 0 ? results_[next - 1].type : WEFT_BYTES, regions_[at].copy.data(),
+                     regions_[at].bytes, regions_[at].copy.size());
+    largest = std::max(largest, difference.size(norm));
+  }
+  return largest;
+}
+
 void Frame::start() {
   const Description& description = tuner->description();
   timed = true;
@@ -82,6 +97,7 @@ void Frame::stop() {
       case Metric::CpuTime: sample[at] = after.processSeconds - usage->processSeconds; break;
       case Metric::Memory: sample[at] = after.bytesSince(*usage); break;
       case Metric::Energy: sample[at] = meter ? meter->joulesSince(energy) : seconds; break;
+      case Metric::Error: sample[at] = 0; break;
       case Metric::Recorded: break;
     }
   }

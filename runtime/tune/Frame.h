@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "tune/Difference.h"
 #include "tune/Meters.h"
 #include "tune/Scenario.h"
 
@@ -15,8 +16,14 @@ public:
   /// Keeps what the candidate wrote and puts back what was there before.
   void rewind();
   bool same() const;
+  /// The regions that are added from now on are one result. `type` is as for weft_compare_as.
+  void beginResult(int type) { results_.push_back({type, regions_.size()}); }
+  /// The largest error of any result.
+  double error(int norm) const;
   /// False if there was no memory for a copy, so that the candidate must not be trusted.
   bool complete() const { return complete_; }
+
+  Difference returned;
 
 private:
   struct Region {
@@ -24,7 +31,13 @@ private:
     std::vector<char> copy;
   };
 
+  struct Result {
+    int type;
+    size_t firstRegion;
+  };
+
   std::vector<Region> regions_;
+  std::vector<Result> results_;
   bool complete_ = true;
 };
 

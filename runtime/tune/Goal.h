@@ -10,7 +10,7 @@
 namespace weft::runtime {
 
 struct Metric {
-  enum Kind { Time, Throughput, CpuTime, Memory, Energy, Recorded };
+  enum Kind { Time, Throughput, CpuTime, Memory, Energy, Recorded, Error };
 
   std::string name;
   Kind kind = Recorded;
@@ -39,6 +39,8 @@ struct Constraint {
   bool upper = true, strict = false;
   double value = 0, confidence = 0;
   int priority = 0;
+  /// It bounds the error that audits measure, in every call and not on average.
+  bool audited = false;
 };
 
 /// How a candidate fares under a goal. Less is better throughout.

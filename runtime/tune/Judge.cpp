@@ -100,7 +100,8 @@ void Judge::judgeByConstraint(Candidate& candidate, int limit) const {
   const Standing::Limit &own = candidate.standing.limits[limit], &best = front_->standing.limits[limit];
   size_t count = std::min(candidate.sampleCount(), front_->sampleCount());
   double doubt = strictness_ * std::max(own.deviation, best.deviation) / std::sqrt(count);
-  bool clear = count >= samplesForConstraints && own.excess - std::max(best.excess, 0.0) > doubt;
+  bool enough = count >= samplesForConstraints || goal_.constraints[limit].audited;
+  bool clear = enough && own.excess - std::max(best.excess, 0.0) > doubt;
   if (!clear && !(sampledEnough(candidate) && sampledEnough(*front_))) return;
   candidate.verdict = Verdict::Beaten;
   candidate.reason = "misses the constraint on " + goal_.constraints[limit].field.name;

@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "memo/Memo.h"
 #include "tune/Intrusion.h"
 #include "tune/Thread.h"
 
@@ -187,6 +188,7 @@ void flushAll() {
     tuner.running->save();
     if (!settings().reportPath.empty()) tuners += (tuners.empty() ? "\n" : ",\n") + reportOf(*tuner.running);
   }
+  if (std::string memos = Memo::reports(); !memos.empty()) tuners += (tuners.empty() ? "\n" : ",\n") + memos;
   if (!settings().reportPath.empty()) writeReport(tuners);
 }
 

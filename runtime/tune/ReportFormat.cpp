@@ -93,7 +93,9 @@ Json candidateJson(const Description& description, const Scenario& scenario, con
   json["guard_failures"] = candidate.guardFailures;
   json["metrics"] = Json::object();
   for (size_t at = 0; at < description.metrics.size() && candidate.sampleCount() > 0; ++at) {
-    const Estimate& estimate = candidate.metrics[at].estimate();
+    Estimate estimate = candidate.metrics[at].estimate();
+    if (description.metrics[at].kind == Metric::Error)
+      estimate = {candidate.accuracy.ceiling(candidate.metrics[at])};
     json["metrics"][description.metrics[at].name] = {{"mean", rounded(estimate.mean)},
                                                      {"deviation", rounded(estimate.deviation)}};
   }
@@ -118,20 +120,23 @@ Json scenarioJson(const Description& description, const Scenario& scenario) {
     key.push_back(inputJson(description.inputs[at], scenario.inputs()[at]));
   for (const Candidate& candidate : scenario.race().candidates())
     candidates.push_back(candidateJson(description, scenario, candidate));
-  return {{"key", std::move(key)},
-          {"state", scenario.settled() ? "settled" : "exploring"},
-          {"calls", scenario.calls()},
-          {"trials", scenario.tally().trials},
-          {"best", bestJson(description, scenario)},
-          {"fixed", scenario.fixed()},
-          {"too_cold", scenario.tooCold()},
-          {"restarts", scenario.race().restarts()},
-          {"guard_failures", scenario.guardFailures()},
-          {"seconds", rounded(scenario.tally().seconds)},
-          {"trial_seconds", rounded(scenario.tally().trialSeconds)},
-          {"lost_seconds", rounded(scenario.tally().lostSeconds)},
-          {"candidates", std::move(candidates)},
-          {"timeline", timelineJson(scenario)}};
+  Json json = {{"key", std::move(key)},
+               {"state", scenario.settled() ? "settled" : "exploring"},
+               {"calls", scenario.calls()},
+               {"trials", scenario.tally().trials},
+               {"best", bestJson(description, scenario)},
+               {"fixed", scenario.fixed()},
+               {"too_cold", scenario.tooCold()},
+               {"restarts", scenario.race().restarts()},
+               {"guard_failures", scenario.guardFailures()},
+               {"seconds", rounded(scenario.tally().seconds)},
+               {"trial_seconds", rounded(scenario.tally().trialSeconds)},
+               {"lost_seconds", rounded(scenario.tally().lostSeconds)},
+               {"candidates", std::move(candidates)},
+               {"timeline", timelineJson(scenario)}};
+  if (const auto& [audits, overBound, backOffs] = scenario.auditor().tally(); scenario.auditor().enabled())
+    json["audits"] = {{"count", audits}, {"over_bound", overBound}, {"back_offs", backOffs}};
+  return json;
 }
 
 }  // namespace

@@ -157,6 +157,10 @@ Plan Scenario::choose(Inputs inputs, bool mayExplore) {
 
 /// Finds the plan's code, or puts in its place what can run these inputs.
 void Scenario::resolve(Plan& plan, Inputs inputs) {
+  bool audits = auditor_.enabled() && !trusted_;
+  if (audits && !plan.explores())
+    if (Candidate& other = auditor_.steer(*plan.candidate, settled(), calls()); &other != plan.candidate)
+      plan = {&other, Purpose::Waiting};
   plan.choice = codeFor(*plan.candidate, inputs);
   if (!plan.choice) {
     if (plan.candidate->code.chain()) {
@@ -168,6 +172,7 @@ void Scenario::resolve(Plan& plan, Inputs inputs) {
   }
   plan.check = context_.description.options.check && !plan.candidate->checked && !trusted_ &&
                plan.candidate != &race_.original();
+  if (audits && plan.check) plan.check = auditor_.credit(*plan.candidate, calls()) == 0;
 }
 
 bool Scenario::updateDue() const {
@@ -215,6 +220,7 @@ void Scenario::grant(Lane& lane, Candidate& candidate, weft_word count) {
   const Options& options = context_.description.options;
   if (options.everyCalls > 1 && !options.pointsApart() && !atRest())
     count = std::min(count, options.everyCalls - std::min(calls() - heldSince_.calls, options.everyCalls));
+  if (auditor_.enabled() && !trusted_) count = std::min(count, auditor_.credit(candidate, calls()));
   const weft_choice* choice = candidate.code.chain() ? candidate.code.chain() : candidate.choice.get();
   lane.running = &candidate;
   if (&candidate == &best() && (candidate.checked || !options.check)) lane.safe = choice;
@@ -250,6 +256,12 @@ void Scenario::checked(Candidate& candidate, bool same) {
   candidate.startedAt = NAN;
   if (same) return;
   race_.exclude(candidate, Verdict::Wrong, "its result differs from the original's");
+  revokeLeases();
+}
+
+void Scenario::audited(Candidate& candidate, double error) {
+  if (!auditor_.take(candidate, error, calls())) return;
+  goalChanged();
   revokeLeases();
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "tune/Auditor.h"
 #include "tune/Lane.h"
 #include "tune/Race.h"
 #include "tune/Timeline.h"
@@ -69,6 +70,7 @@ public:
   /// Takes a measurement. `lane` is null for a region apart from the site.
   void finish(Lane* lane, const Plan& plan, const Outcome& outcome);
   void checked(Candidate& candidate, bool same);
+  void audited(Candidate& candidate, double error);
   void revokeLeases();
   /// Explores again, because something other than the candidates has changed what a call costs.
   void restart();
@@ -86,6 +88,7 @@ public:
   bool tooCold() const;
   Inputs inputs() const { return inputs_.all(); }
   const std::vector<double>& features() const { return features_; }
+  const Auditor& auditor() const { return auditor_; }
   const Timeline& timeline() const { return timeline_; }
   std::uint64_t calls() const;
   std::uint64_t guardFailures() const;
@@ -117,6 +120,7 @@ private:
   std::vector<double> features_;
   std::optional<weft_space> shaped_;
   Race race_;
+  Auditor auditor_{context_, race_};
   Watch watch_;
   Timeline timeline_;
   std::deque<Lane> lanes_;

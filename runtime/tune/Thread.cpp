@@ -276,8 +276,12 @@ void Thread::conclude(Frame& frame, const Outcome& outcome) {
   Scenario& scenario = lane->scenario;
   const Candidate& before = scenario.best();
   // A failed guard ran the original, so it shows nothing of the candidate's result.
-  if (frame.secondRun && !(frame.guardFailed && frame.check.same()))
+  if (const Options& options = tuner.description().options; options.errorMetric >= 0) {
+    if (frame.secondRun) scenario.audited(*frame.plan.candidate, frame.check.error(options.errorNorm));
+    if (frame.timed) frame.sample[options.errorMetric] = frame.plan.candidate->accuracy.latest;
+  } else if (frame.secondRun && !(frame.guardFailed && frame.check.same())) {
     scenario.checked(*frame.plan.candidate, frame.check.same());
+  }
   scenario.finish(lane, frame.plan, outcome);
   if (frame.outdated && !scenario.settled()) scenario.restart();
   if (frames_.size() < 2 || !frame.stopped) return;

@@ -40,6 +40,9 @@ private:
     Select source;
     /// The function that tests its condition, if it has one.
     std::string condition;
+    /// For `apply dynamic`: its body, and a condition that needs run-time values, as arguments of
+    /// __weft.dynamic.
+    std::string dynamicBody, dynamicCondition;
   };
   struct Aspect {
     Token keyword;
@@ -171,6 +174,7 @@ private:
   Select join();
   void apply(size_t begin, const std::string& label);
   void condition();
+  std::string quotedSource(const Token& first, size_t end) const;
   void stepJump();
   void writeApplyHeaders();
 

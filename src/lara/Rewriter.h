@@ -20,6 +20,10 @@ public:
   /// Closes something around what ends at `offset`. What is closed later lies outside.
   void close(size_t offset, std::string text);
 
+  size_t changeCount() const { return changes_.size(); }
+  /// Takes back the changes made since there were that many.
+  void undoFrom(size_t count) { changes_.resize(count); }
+
   std::string finish(SourceMap& map);
 
 private:

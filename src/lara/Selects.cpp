@@ -196,9 +196,12 @@ Parser::Select Parser::join() {
 
 void Parser::apply(size_t begin, const std::string& label) {
   const Token keyword = advance();
-  if (at("dynamic") && (peek().isWord() || peek().startsLine))
-    fail(token_, "'apply dynamic' isn't supported", "insert the code that should run in the program");
-  if (at("static")) advance();
+  // Otherwise it is a variable of that name.
+  const bool isDynamic =
+      at("dynamic") &&
+      (peek().isWord() || peek().startsLine || peek().is("{") ||
+       ((peek().is("++") || peek().is("--")) && after(peek()).isWord() && peek().begin > token_.end()));
+  if (isDynamic || at("static")) advance();
   Select source;
   if (at("to") && (peek().isWord() || peek().is("("))) {
     advance();
@@ -218,14 +221,29 @@ void Parser::apply(size_t begin, const std::string& label) {
   }
   aspect_->applies.push_back({label, begin, previous_.end(), std::move(source), {}});
   aspect_->cursor = fmt::format("__apply{}", aspect_->applies.size());
+  const Token first = token_;
+  const size_t bodyBegin = previous_.end(), changes = rewriter_.changeCount();
   sectionBody(keyword);
-  replace(previous_, "}}");
+  if (isDynamic) {
+    // The library translates the body from its text.
+    rewriter_.undoFrom(changes);
+    aspect_->applies.back().dynamicBody = quotedSource(first, previous_.begin);
+    replaceFrom(bodyBegin, "}}");
+  } else {
+    replace(previous_, "}}");
+  }
   aspect_->cursor.clear();
+}
+
+std::string Parser::quotedSource(const Token& first, size_t end) const {
+  return fmt::format("{{text: {}, at: {}}}", stringLiteral(source_.substr(first.begin, end - first.begin)),
+                     place(first));
 }
 
 void Parser::condition() {
   const Token keyword = advance();
   const std::string name = freshVariable("condition");
+  std::vector<Apply*> targets;
   const auto attach = [&](const Token& where, std::string_view label) {
     Apply* target = labelled(aspect_->applies, label);
     if (!target && label.empty())
@@ -236,6 +254,7 @@ void Parser::condition() {
            nearLabel(aspect_->applies, label));
     if (!target->condition.empty()) fail(where, "this apply already has a condition", "join the two with &&");
     target->condition = name;
+    targets.push_back(target);
   };
   if (accept("for")) {
     do {
@@ -246,7 +265,12 @@ void Parser::condition() {
     attach(keyword, "");
   }
   replaceFrom(keyword.begin, fmt::format("function {}() {{ return (", name));
+  const Token first = token_;
   expression();
+  for (Token each = first; each.begin < previous_.end(); each = after(each))
+    for (Apply* target : targets)
+      if (!target->dynamicBody.empty() && (each.is("runtimeValue") || each.is("runtime")))
+        target->dynamicCondition = quotedSource(first, previous_.end());
   if (at(";")) replace(advance(), "");
   replace(expectEnd(keyword), "); }");
 }
@@ -266,6 +290,9 @@ void Parser::stepJump() {
 /// Two loops, because `break` leaves only the iteration of the chain's last step.
 void Parser::writeApplyHeaders() {
   unsigned number = 0;
+  Names bodies;
+  for (const Apply& each : aspect_->applies)
+    if (!each.dynamicBody.empty()) bodies.push_back(each.dynamicBody);
   for (const Apply& each : aspect_->applies) {
     const std::string cursor = fmt::format("__apply{}", ++number);
     std::string header =
@@ -273,7 +300,16 @@ void Parser::writeApplyHeaders() {
                     cursor, each.source.variable);
     for (const std::string& name : each.source.bindings)
       header += fmt::format(" {0} = {1}.get({2}, {0});", name, cursor, stringLiteral(name));
-    if (!each.condition.empty()) header += fmt::format(" if (!{}.call(this)) continue;", each.condition);
+    if (!each.condition.empty() && each.dynamicCondition.empty())
+      header += fmt::format(" if (!{}.call(this)) continue;", each.condition);
+    if (!each.dynamicBody.empty()) {
+      // `eval` lets the library reach the aspect's variables by their names.
+      header = fmt::format(
+          "var {0}_dynamic = __weft.dynamic({1}, {2}, {3}, [{4}], (__code, __value) => eval(__code)); {5} "
+          "{0}_dynamic.weave({0}.target);",
+          cursor, stringLiteral(locationOf(aspect_->keyword).file), each.dynamicBody,
+          each.dynamicCondition.empty() ? "undefined" : each.dynamicCondition, joined(bodies), header);
+    }
     rewriter_.replace(each.begin, each.end, header + " {");
   }
 }

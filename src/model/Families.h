@@ -22,6 +22,7 @@ void addLoopAttributes(Table& table);
 void addOrderedLoopRecipes(Table& table);
 void addFunctionRecipes(Table& table);
 void addNumericRecipes(Table& table);
+void addApproximation(Table& table);
 void addLoopRecipes(Table& table);
 void addLoopModel(Table& table);
 void addThreads(Table& table);

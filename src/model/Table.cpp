@@ -27,6 +27,7 @@ const Table& theTable() {
     addOrderedLoopRecipes(table);
     addFunctionRecipes(table);
     addNumericRecipes(table);
+    addApproximation(table);
     addLoopRecipes(table);
     addLoopModel(table);
     addThreads(table);

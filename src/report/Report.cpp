@@ -83,6 +83,11 @@ Scenario readScenario(const JsonCursor& cursor, const std::vector<std::string>& 
   readOptional(cursor, "seconds", scenario.seconds, &JsonCursor::number);
   readOptional(cursor, "trial_seconds", scenario.trialSeconds, &JsonCursor::number);
   readOptional(cursor, "lost_seconds", scenario.lostSeconds, &JsonCursor::number);
+  if (std::optional<JsonCursor> audits = cursor.find("audits")) {
+    scenario.audits = (*audits)["count"].count();
+    scenario.overBound = (*audits)["over_bound"].count();
+    scenario.backOffs = (*audits)["back_offs"].count();
+  }
   readOptional(cursor, "best", scenario.best, readChoice);
   if (scenario.best) readOptional(cursor["best"], "speedup", scenario.speedup, &JsonCursor::number);
   for (const JsonCursor& candidate : optionalList(cursor, "candidates"))
@@ -99,6 +104,10 @@ Tuner readTuner(const JsonCursor& cursor) {
   readOptional(cursor, "untuned_calls", tuner.untunedCalls, &JsonCursor::count);
   readOptional(cursor, "guard_failures", tuner.guardFailures, &JsonCursor::count);
   for (const JsonCursor& note : optionalList(cursor, "notes")) tuner.notes.push_back(note.text());
+  readOptional(cursor, "memo", tuner.memo, [](const JsonCursor& memo) {
+    return Memo{memo["lookups"].count(), memo["hits"].count(), memo["oversized_keys"].count(),
+                memo["switches"].count()};
+  });
   std::vector<std::string> inputNames;
   for (const JsonCursor& input : optionalList(cursor, "inputs")) inputNames.push_back(input["name"].text());
   for (const JsonCursor& scenario : cursor["scenarios"].elements())

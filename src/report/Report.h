@@ -56,6 +56,9 @@ struct Scenario {
   /// All that is left to try is code that it has run too briefly to earn.
   bool tooCold = false;
   std::uint64_t calls = 0, trials = 0, restarts = 0, guardFailures = 0;
+  /// Calls that ran both ways, those of them that missed the bound on the error, and how often a candidate
+  /// that had been running alone missed it.
+  std::uint64_t audits = 0, overBound = 0, backOffs = 0;
   double seconds = 0, trialSeconds = 0, lostSeconds = 0;
   std::optional<Choice> best;
   std::optional<double> speedup;
@@ -66,6 +69,11 @@ struct Scenario {
   const Candidate* baseline() const;
 };
 
+/// The table of a memoized function.
+struct Memo {
+  std::uint64_t lookups = 0, hits = 0, oversizedKeys = 0, switches = 0;
+};
+
 struct Tuner {
   std::string name, goalState;
   std::uint64_t untunedCalls = 0, guardFailures = 0;
@@ -73,6 +81,7 @@ struct Tuner {
   bool knowledgeKept = true;
   std::vector<std::string> notes;
   std::vector<Scenario> scenarios;
+  std::optional<Memo> memo;
   /// Its JSON, with every field that it had.
   std::string json;
 };

@@ -38,6 +38,17 @@ std::string statusText(const Scenario& scenario, const Candidate& candidate) {
   return text;
 }
 
+std::string memoText(const Memo& memo) {
+  if (memo.lookups == 0) return "no call was looked up";
+  std::string text = fmt::format("the hit rate was {:.1f}% in {}",
+                                 100 * static_cast<double>(memo.hits) / static_cast<double>(memo.lookups),
+                                 counted(memo.lookups, "lookup"));
+  if (memo.switches > 0)
+    text += "; the table switched itself off " + counted((memo.switches + 1) / 2, "time");
+  if (memo.oversizedKeys > 0) text += "; " + counted(memo.oversizedKeys, "call") + " had too long a key";
+  return text;
+}
+
 }  // namespace
 
 std::string duration(double seconds) {
@@ -91,6 +102,10 @@ std::string progress(const Scenario& scenario) {
   if (scenario.trialSeconds > 0)
     text += fmt::format(" took {} and lost {}", duration(scenario.trialSeconds),
                         scenario.lostSeconds > 0 ? duration(scenario.lostSeconds) : "nothing");
+  if (scenario.audits > 0)
+    text += fmt::format("; {}, of which {} found too large an error", counted(scenario.audits, "audit"),
+                        scenario.overBound);
+  if (scenario.backOffs > 0) text += "; backed off " + counted(scenario.backOffs, "time");
   if (scenario.restarts > 0) text += "; explored again " + counted(scenario.restarts, "time");
   if (scenario.guardFailures > 0) text += "; " + counted(scenario.guardFailures, "failed guard");
   return text;
@@ -98,6 +113,7 @@ std::string progress(const Scenario& scenario) {
 
 std::vector<std::string> remarks(const Tuner& tuner) {
   std::vector<std::string> lines = tuner.notes;
+  if (tuner.memo) lines.push_back(memoText(*tuner.memo));
   if (!tuner.goalState.empty() && tuner.goalState != "default")
     lines.push_back("its goal is the state '" + tuner.goalState + "'");
   if (tuner.untunedCalls > 0)

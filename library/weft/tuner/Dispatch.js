@@ -17,6 +17,7 @@ import { primitives } from "./Primitives.js";
  * @property {string} call The weft_call.
  * @property {string[]} records Statements that give the metrics, which may read `result`.
  * @property {string[]} [checks] Statements that name the regions to compare.
+ * @property {import("./ErrorBound.js").default} [bound] Lets the results differ.
  */
 
 /**
@@ -89,9 +90,11 @@ class Observed {
    */
   begin(lines, call) {
     const { checks, call: measurement } = this.observer;
-    const compared = this.facts.isVoid ? [] : [`weft_check(${measurement}, &${this.differs}, sizeof ${this.differs});`];
+    const mayDiffer = this.facts.isVoid || this.observer.bound?.results;
+    const compared = mayDiffer ? [] : [`weft_check(${measurement}, &${this.differs}, sizeof ${this.differs});`];
     if (checks && compared.length) lines.declare(`int ${this.differs} = 0;`);
-    if (checks) lines.block(`if (weft_checked(${measurement}))`, (body) => body.add(...checks, ...compared));
+    if (checks && checks.length + compared.length > 0)
+      lines.block(`if (weft_checked(${measurement}))`, (body) => body.add(...checks, ...compared));
     return this.facts.isVoid ? lines.add(call) : lines.declare(this.#declaring(this.result) + call);
   }
 
@@ -119,7 +122,8 @@ class Observed {
     if (this.facts.isVoid) return lines.add(`${this.original};`, finish);
     const expected = primitives.freshName(`${this.dispatch.prefix}_expected`);
     lines.declare(`${this.#declaring(expected)}${this.original};`);
-    lines.add(`${this.differs} = !WEFT_SAME(${this.result}, ${expected});`, finish);
+    const comparing = this.observer.bound?.comparingResults(this.observer.call, this.result, expected);
+    lines.add(...(comparing ?? [`${this.differs} = !WEFT_SAME(${this.result}, ${expected});`]), finish);
     return lines.add(returns ? `return ${this.#value(expected)};` : `${this.result} = ${expected};`);
   }
 }

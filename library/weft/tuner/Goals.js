@@ -7,7 +7,7 @@ import { suggest } from "./Mistakes.js";
 /** @typedef {import("./Expression.js").Expression} Expression */
 /** @typedef {Written & {name?: string, priority?: number, confidence?: number}} Constraint */
 /** @typedef {{name: string, when?: Written, goal?: Written, constraints: Constraint[]}} State */
-/** @typedef {{name: string, source: Written}} Metric */
+/** @typedef {{name: string, source?: Written}} Metric The runtime measures one with no source. */
 
 const BUILT_IN_METRICS = ["time", "throughput", "cpu_time", "memory", "energy"];
 /** @type {Record<string, string>} */
@@ -75,7 +75,7 @@ export default class Goals {
    */
   constructor(metrics, states, knobNames) {
     const own = metrics.filter(({ name }) => name !== "time");
-    this.recorded = metrics.map((metric) => ({ number: own.indexOf(metric) + 1, source: metric.source }));
+    this.recorded = metrics.flatMap((metric) => (metric.source ? { number: own.indexOf(metric) + 1, source: metric.source } : []));
     this.metricNames = [...BUILT_IN_METRICS, ...own.map(({ name }) => name)];
     this.knobNames = knobNames;
     this.description.push(...own.map(({ name }) => `weft_add_metric(tuner, ${quoted(name)});`));

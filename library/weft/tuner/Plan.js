@@ -32,6 +32,10 @@ export default class Plan {
   candidates = [];
   /** @type {Written[] | undefined} What `.check` compares. */
   regions;
+  /** @type {import("./ErrorBound.js").default | undefined} It compares the regions instead. */
+  errorBound;
+  /** @type {import("./Approximating.js").Approximation[]} */
+  standIns = [];
   /** @type {{name: string, list?: SpelledChoice[], $function?: FunctionJp} | undefined} */
   search;
   /** @type {Rule[]} */

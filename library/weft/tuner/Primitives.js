@@ -45,6 +45,15 @@ import host from "weft:host";
  * @property {Joinpoint} [exit] Of a statement: a jump out of it.
  */
 
+/**
+ * @typedef {object} Purity See src/transform/functions/Purity.h.
+ * @property {{at: Joinpoint, reason: string, written: string}[]} effects
+ * @property {{at: Joinpoint, kind: string, name: string, qualifiedName: string, field: string, isBeyond: boolean,
+ *   isHidden: boolean}[]} reads `kind` is "global", "argument" or "unknown". No other function can name a hidden one.
+ * @property {boolean} usesAddresses
+ * @property {boolean} isDeclared The function has the attribute `const` or `pure`.
+ */
+
 /** @typedef {{name: string, isMember: boolean, isTemplate: boolean}} Callee */
 /** @typedef {{type: string, name: string}} Leading A parameter that a copy takes before the others. */
 /** @typedef {{leading: Leading[], replace: Record<string, string | Joinpoint>}} CopyOptions */
@@ -70,6 +79,9 @@ import host from "weft:host";
  * @property {(variable: Joinpoint, at: Joinpoint) => {isInScope: boolean, isAssigned: boolean, isLocal: boolean, isConst: boolean}} variableFacts
  * @property {(code: Joinpoint[], extra: string) => string} fingerprint
  * @property {(code: Joinpoint) => void} forbidFusing
+ * @property {(code: Joinpoint) => Purity} purityOf
+ * @property {(expression: Joinpoint) => boolean} isAddressTaken
+ * @property {(at: Joinpoint, before: string, after: string) => void} wrapCode
  * @property {(identifier: string, declaration: string) => void} declareOnUse
  * @property {(identifier: string, type: string) => void} readOncePerCall
  * @property {(wanted: string) => string} freshName

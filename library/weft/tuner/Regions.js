@@ -7,7 +7,7 @@ import { primitives } from "./Primitives.js";
 /** @typedef {import("./Mistakes.js").Written} Written */
 
 /** @param {Written} region */
-function shapeOf(region) {
+export function shapeOf(region) {
   let base = parse(region);
   const counts = [];
   for (; base.operator === "["; base = base.operands[0]) counts.unshift(base.operands[1].text);
@@ -19,8 +19,9 @@ function shapeOf(region) {
  * @param {import("./Primitives.js").SiteFacts} facts
  * @param {Written[]} regions
  * @param {string} call The weft_call.
+ * @param {import("./ErrorBound.js").default} [bound] Says how each is compared, if not bit for bit.
  */
-export function checkStatements({ site, kind, carried }, regions, call) {
+export function checkStatements({ site, kind, carried }, regions, call, bound) {
   const shapes = regions.map(shapeOf);
   const role = "checked region";
   const zeros = (/** @type {number} */ count) => "[0]".repeat(count);
@@ -68,5 +69,13 @@ export function checkStatements({ site, kind, carried }, regions, call) {
     );
   });
   const unnamed = carried.filter((name) => !regions.some(({ text }) => text === name));
-  return [...statements, ...unnamed.map((name) => `weft_check(${call}, &${name}, sizeof ${name});`)];
+  statements.push(...unnamed.map((name) => `weft_check(${call}, &${name}, sizeof ${name});`));
+  if (!bound) return statements;
+  const locals = unnamed.map((text) => ({ text, at: bound.constraint.at, role }));
+  const manners = [
+    ...shapes.map((shape, index) => bound.comparing(call, shape, types[3 * index + 2], shape.base + zeros(shape.counts.length))),
+    ...typesAt(site, locals).map((type, index) => bound.comparing(call, locals[index], type, locals[index].text)),
+  ];
+  const rest = bound.results ? [] : [`weft_compare_as(${call}, WEFT_BYTES);`];
+  return [...statements.flatMap((statement, index) => [manners[index], statement]), ...rest];
 }

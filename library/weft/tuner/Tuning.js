@@ -27,7 +27,7 @@ class Tuning extends Weaver {
     this.inputs = Inputs.keysOf(plan);
     this.description = new Description(plan, this.space, this.inputs, this.prefix);
     this.points = new Points(this);
-    this.checks = plan.regions && checkStatements(this.facts, plan.regions, this.call);
+    this.checks = plan.regions && checkStatements(this.facts, plan.regions, this.call, plan.errorBound);
     if (this.checks) this.#requireCheckable();
   }
 
@@ -175,7 +175,7 @@ class Tuning extends Weaver {
       ...variants.flatMap(({ staged, version }) => staged?.describe(version, this.inputs) ?? []),
     ];
     const records = plan.measured ? [] : points.records(call, facts);
-    const observer = checks || records.length ? { call, records, checks } : undefined;
+    const observer = checks || records.length ? { call, records, checks, bound: plan.errorBound } : undefined;
     const original = observer && this.originalCall(valueOf, checks && `weft_checked(${call})`);
     const { above, lines } = this.opening();
     const branches = variants.map((variant, index) =>
@@ -197,7 +197,7 @@ class Tuning extends Weaver {
     ]);
     const description = this.description.text(
       (text) => primitives.fingerprint([], spelled + text),
-      this.goals.description,
+      [...this.goals.description, ...(plan.errorBound ? [plan.errorBound.description] : [])],
       generators,
     );
     const shared = points.areApart ? [`WEFT_SHARED weft_site ${points.site} = ${this.#siteValue(false)};`] : [];

@@ -32,7 +32,7 @@ function allReported() {
 }
 
 /** @param {string} name Of a tuner, or of a template's tuners. */
-function reportedAs(name) {
+export function reportedAs(name) {
   const own = allReported().filter((tuner) => tuner.name === name || tuner.name.startsWith(`${name} [`));
   return own.length ? own : allReported().filter((tuner) => tuner.name === name.toLowerCase());
 }

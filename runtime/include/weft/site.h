@@ -3,6 +3,7 @@
 #ifndef WEFT_SITE_H
 #define WEFT_SITE_H
 
+#include "approx.h"
 #include "jit.h"
 
 #define WEFT_COUNT(value) WEFT_CAST_(weft_integer, value)

@@ -88,7 +88,6 @@ TEST(Translate, NamesEachMistake) {
       {"aspectdef A insert before 'x'; end", "t:1:13: outside an apply, 'insert' needs a join point"},
       {"aspectdef A $f.insert befor 'x'; end",
        "t:1:23: expected 'before', 'after' or 'replace', not 'befor' / did you mean 'before'?"},
-      {"aspectdef A select loop end apply dynamic x(); end end", "t:1:35: 'apply dynamic' isn't supported"},
       {"aspectdef A end aspectdef A end", "t:1:27: this file already has an aspect 'A'"},
       {"aspectdef A end end", "t:1:17: this 'end' closes nothing"},
       {"x = %{ a", "t:1:5: this code literal isn't closed"},

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "transform/functions/Places.h"
+
+namespace weft {
+
+/// What keeps the result of some code from depending on the values of its arguments alone, its callees
+/// included. errno as the math library sets it is left out, and so are paths that throw or never return.
+struct Purity {
+  struct Effect {
+    const Node* at = nullptr;
+    /// Completes "it ...".
+    std::string reason;
+    /// The static variable or parameter that is written, or written through, if that is the effect.
+    const Symbol* written = nullptr;
+  };
+  /// Of an object that outlives the code and may change.
+  struct Read {
+    const Node* at = nullptr;
+    ReachedObject object;
+  };
+
+  std::vector<Effect> effects;
+  std::vector<Read> reads;
+  /// The result may depend on where objects lie, and not only on what they hold.
+  bool usesAddresses = false;
+};
+
+/// Every file's tree must be fresh.
+Purity purityOf(Program& program, const Node& code);
+
+}  // namespace weft
