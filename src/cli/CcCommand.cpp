@@ -20,7 +20,8 @@ Command ccCommand() {
           .usage = "[OPTIONS] [STRATEGY] COMPILER ARGS...",
           .summary = "Weave inside another build system, as a compiler launcher",
           .details =
-              "Use it for linking too. What neither compiles C or C++ nor links is passed through.\n"
+              "Use it for linking too. What neither compiles nor links is passed through. COMPILER may be "
+              "javac.\n"
               "Example: make CC=\"weft cc $PWD/tune.lara gcc\"",
           .options = withStrategyOptions({}),
           .operands = Command::Operands::Launcher,

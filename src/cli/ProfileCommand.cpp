@@ -63,7 +63,8 @@ private:
 };
 
 /// The weaver's memory is given back before the program starts.
-std::string buildMarked(const Invocation& invocation, const Reporter& reporter, const TemporaryPath& folder) {
+std::vector<std::string> buildMarked(const Invocation& invocation, const Reporter& reporter,
+                                     const TemporaryPath& folder) {
   const Project project = projectOf(invocation);
   WeaveSettings settings = weaveSettingsOf(invocation, project.strategy);
   settings.strategy.output = stderr;
@@ -73,10 +74,9 @@ std::string buildMarked(const Invocation& invocation, const Reporter& reporter, 
   const Weaving weaving(project, settings);
   for (const char* name : {traceName, profileName}) weaving.refuseOverwritingInput(reporter.path(name));
   for (const char* name : otherOutputs) weaving.refuseOverwritingInput(reporter.path(name));
-  std::string executable = folder / stemOf(project.wovenCommands().front().file);
-  buildProgram(project, weaving, executable);
+  std::vector<std::string> command = buildRunnable(project, weaving, folder.path());
   weaving.writeMetrics();
-  return executable;
+  return command;
 }
 
 int executeProfile(const Invocation& invocation) {
@@ -99,10 +99,12 @@ int executeProfile(const Invocation& invocation) {
   requireWritableFile(reporter.path(profileName));
 
   const TemporaryPath folder = TemporaryPath::folder();
-  Process process{.arguments = invocation.programArguments, .takesSignals = true};
-  if (builds) process.arguments.insert(process.arguments.begin(), buildMarked(invocation, reporter, folder));
+  Process process{.takesSignals = true};
+  if (builds) process.arguments = buildMarked(invocation, reporter, folder);
+  append(process.arguments, invocation.programArguments);
   auto [result, trace] = record(process, {invocation.has("--sample"), invocation.values("--off")});
-  if (builds) process.arguments.front().erase(0, folder.path().size() + 1);
+  for (std::string& word : process.arguments)
+    if (word.starts_with(folder / "")) word.erase(0, folder.path().size() + 1);
   trace.command = shellQuoted(process.arguments);
   writeFile(reporter.path(traceName), report::traceFileText(trace));
   reporter.write(std::move(trace), stderr);

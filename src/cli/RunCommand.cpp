@@ -15,15 +15,14 @@ namespace weft {
 namespace {
 
 /// The weaver's memory is given back before the program starts.
-std::string buildToRun(const Invocation& invocation, const TemporaryPath& folder) {
+std::vector<std::string> buildToRun(const Invocation& invocation, const TemporaryPath& folder) {
   const Project project = projectOf(invocation);
   WeaveSettings settings = weaveSettingsOf(invocation, project.strategy);
   settings.strategy.output = stderr;
   Weaving weaving(project, settings);
-  std::string executable = folder / stemOf(project.wovenCommands().front().file);
-  buildProgram(project, weaving, executable);
+  std::vector<std::string> command = buildRunnable(project, weaving, folder.path());
   weaving.writeMetrics();
-  return executable;
+  return command;
 }
 
 void sumUpTuning(const std::string& reportFile) {
@@ -37,8 +36,8 @@ void sumUpTuning(const std::string& reportFile) {
 
 int executeRun(const Invocation& invocation) {
   const TemporaryPath folder = TemporaryPath::folder();
-  Process process{.arguments = invocation.programArguments, .takesSignals = true};
-  process.arguments.insert(process.arguments.begin(), buildToRun(invocation, folder));
+  Process process{.arguments = buildToRun(invocation, folder), .takesSignals = true};
+  append(process.arguments, invocation.programArguments);
   const char* chosen = std::getenv("WEFT_REPORT");
   const std::string reportFile = chosen && *chosen ? chosen : folder / "report.json";
   process.environment["WEFT_REPORT"] = reportFile;

@@ -2,6 +2,7 @@
 
 #include "base/Process.h"
 #include "cli/WeaveOptions.h"
+#include "driver/JavaBuild.h"
 #include "driver/Patch.h"
 #include "driver/Requirements.h"
 #include "driver/WovenTree.h"
@@ -10,6 +11,11 @@ namespace weft {
 namespace {
 
 void sayRequiredFlags(const Program& program) {
+  if (program.files().front()->command().language == Language::Java) {
+    if (const std::string jar = javaRuntimeNeededBy(program); !jar.empty())
+      fmt::print(stderr, "weft: compile and run the woven code with: -cp {}\n", shellQuoted(jar));
+    return;
+  }
   const std::vector<std::string>& compile = program.compileFlags();
   const std::vector<std::string> link = linkFlagsFor(linkNeedsOf(program), {});
   if (!compile.empty()) fmt::print(stderr, "weft: compile the woven code with: {}\n", shellQuoted(compile));

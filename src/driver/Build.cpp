@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/Parallel.h"
+#include "driver/JavaBuild.h"
 #include "driver/Overlay.h"
 #include "driver/Paths.h"
 #include "driver/Requirements.h"
@@ -135,8 +136,10 @@ private:
 void buildProgram(const Project& project, const Weaving& weaving, const std::string& output) {
   weaving.refuseOverwritingInput(output);
   // As in `-o *.c`, where the first source is taken for the output and so was never read.
-  if (CompilerArguments({output}).all().front().role == ArgumentRole::Source || isStrategyFile(output))
+  if (CompilerArguments({output}).all().front().role == ArgumentRole::Source || isStrategyFile(output) ||
+      output.ends_with(".java"))
     throw UsageError(fmt::format("can't write the program to '{}': that is the name of a source", output));
+  if (project.isJava()) return buildJava(project, weaving, output);
   if (std::filesystem::is_directory(output) || output.ends_with('/'))
     throw Error(fmt::format("can't write the program to '{}': it is a folder", output));
   Builder(project, weaving.program(), output).run();
@@ -159,6 +162,14 @@ void buildTrial(Project project, Program& program, const script::TrialBuild& tri
     builder.run();
   else
     builder.writeAssembly(trial.source, trial.flags);
+}
+
+std::vector<std::string> buildRunnable(const Project& project, const Weaving& weaving,
+                                       const std::string& folder) {
+  const std::string program = folder + '/' + stemOf(project.wovenCommands().front().file);
+  if (project.isJava()) return buildRunnableJava(project, weaving, program + ".jar");
+  buildProgram(project, weaving, program);
+  return {program};
 }
 
 }  // namespace weft

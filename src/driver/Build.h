@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "driver/Project.h"
 #include "driver/Weaving.h"
@@ -14,5 +15,9 @@ void buildProgram(const Project& project, const Weaving& weaving, const std::str
 /// Builds the program as it is woven so far, and leaves it so. Prints nothing: the compiler's messages are
 /// the help of the Error that it throws.
 void buildTrial(Project project, Program& program, const script::TrialBuild& trial);
+
+/// Builds the program in `folder`, and returns the command that starts it.
+std::vector<std::string> buildRunnable(const Project& project, const Weaving& weaving,
+                                       const std::string& folder);
 
 }  // namespace weft

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "base/Diagnostic.h"
+#include "driver/JavaProject.h"
 #include "driver/Paths.h"
 
 namespace weft {
@@ -139,9 +140,13 @@ CompilerCall::CompilerCall(const std::vector<std::string>& words, const std::str
                 !compiler.empty() &&
                     compiler.back().find("++", compiler.back().rfind('/') + 1) != std::string::npos) {}
 
-bool takesSeparateValue(std::string_view flag) { return isListed(flag, flagsWithValue); }
+bool takesSeparateValue(std::string_view flag) {
+  return isListed(flag, flagsWithValue) || javaFlagTakesValue(flag);
+}
 
-bool isCompilerFlag(std::string_view flag) { return !flag.starts_with("--") || isListed(flag, longFlags); }
+bool isCompilerFlag(std::string_view flag) {
+  return !flag.starts_with("--") || isListed(flag, longFlags) || isLongJavaFlag(flag);
+}
 
 std::vector<std::string> expandResponseFiles(const std::vector<std::string>& words,
                                              const std::string& directory) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/DependencyFile.h"
+#include "driver/JavaBuild.h"
 #include "driver/Overlay.h"
 #include "driver/Paths.h"
 #include "driver/Requirements.h"
@@ -62,6 +63,7 @@ void addNewSourcesTo(std::vector<std::string>& words, const CompilerArguments& a
 }  // namespace
 
 int launchCompiler(std::vector<std::string> words, WeaveSettings settings) {
+  if (stemOf(words.front()) == "javac") return launchJavac(words, std::move(settings));
   const CompilerCall call(words);
   const CompilerArguments& arguments = call.arguments;
   Project project;

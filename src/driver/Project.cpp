@@ -8,6 +8,7 @@
 
 #include "base/Diagnostic.h"
 #include "driver/CompilationDatabase.h"
+#include "driver/JavaProject.h"
 #include "driver/Paths.h"
 #include "driver/PrecompiledHeaders.h"
 #include "lara/Translate.h"
@@ -80,10 +81,7 @@ void addDatabaseUnits(Project& project, const std::string& database, const Compi
 void addOtherInput(Project& project, const std::string& file) {
   requireFile(file);
   if (isStrategyFile(file)) {
-    if (!project.strategy.empty())
-      throw UsageError(fmt::format("there are two strategies, '{}' and '{}'", project.strategy, file),
-                       "name one, and import the other in it");
-    project.strategy = file;
+    project.setStrategy(file);
   } else if (extensionOf(file) == ".o") {
     project.units.push_back({.kind = BuildUnit::Kind::Object, .command = {.file = file}});
   } else {
@@ -95,7 +93,7 @@ void chooseLinker(Project& project) {
   const BuildUnit* leading = nullptr;
   for (const BuildUnit& unit : project.units)
     if (wovenLanguage(unit) && (!leading || unit.command.language == Language::Cpp)) leading = &unit;
-  if (!leading) throw UsageError("there is no C or C++ source to read");
+  if (!leading) throw UsageError("there is no C, C++ or Java source to read");
   project.linker = leading->command.compiler;
   append(project.linker, compilerFromEnvironment(leading->command.language)
                              .arguments.wordsOf({ArgumentRole::Flag, ArgumentRole::LinkFlag}));
@@ -117,7 +115,23 @@ std::vector<CompileCommand> Project::wovenCommands() const {
   return commands;
 }
 
+void Project::setStrategy(const std::string& file) {
+  if (!strategy.empty())
+    throw UsageError(fmt::format("there are two strategies, '{}' and '{}'", strategy, file),
+                     "name one, and import the other in it");
+  strategy = file;
+}
+
 Project loadProject(const std::vector<std::string>& words, const std::string& database) {
+  if (namesJavaSources(words)) {
+    if (!database.empty())
+      throw UsageError("-p names a compilation database, which is for C and C++",
+                       "modules go in --module-path");
+    Project project = loadJavaProject(words);
+    if (!project.java.classFolder.empty())
+      throw UsageError("'-d' has no meaning here", "name the output with -o");
+    return project;
+  }
   if (!words.empty() && takesSeparateValue(words.back()) &&
       (words.size() == 1 || !takesSeparateValue(words[words.size() - 2])))
     throw UsageError(fmt::format("{} lacks its value", words.back()));

@@ -34,8 +34,19 @@ struct Project {
   std::vector<std::string> linker;
   /// Flags and libraries, in order.
   std::vector<std::string> linkFlags;
+  struct {
+    /// Empty if none was named.
+    std::string mainClass;
+    /// The class path that the program runs with.
+    std::vector<std::string> libraries;
+    /// javac's -d.
+    std::string classFolder;
+  } java;
 
   std::vector<CompileCommand> wovenCommands() const;
+  bool isJava() const { return !units.empty() && units.front().command.language == Language::Java; }
+  /// Throws UsageError if it has one.
+  void setStrategy(const std::string& file);
 };
 
 /// Reads a strategy, sources, objects and compiler flags, in any order. With a `database`

@@ -13,6 +13,7 @@
 #include "driver/Metrics.h"
 #include "driver/Paths.h"
 #include "frontend/clang/ClangFrontend.h"
+#include "frontend/java/JavaFrontend.h"
 #include "transform/stage/EmbedQuotes.h"
 
 namespace weft {
@@ -35,7 +36,9 @@ void requireWritableFile(const std::string& path) {
 }
 
 std::unique_ptr<Program> parseProject(const Project& project) {
-  return std::make_unique<Program>(project.wovenCommands(), makeClangFrontend());
+  const std::vector<CompileCommand> commands = project.wovenCommands();
+  return std::make_unique<Program>(
+      commands, project.isJava() ? std::make_shared<JavaFrontend>(commands) : makeClangFrontend());
 }
 
 Weaving::Weaving(const Project& project, const WeaveSettings& settings) : metricsFile_(settings.metricsFile) {
@@ -57,6 +60,7 @@ Weaving::Weaving(const Project& project, const WeaveSettings& settings) : metric
     strategy_.files.push_back(settings.strategy.settings.at("freeze"));
   std::vector<std::string> read = strategy_.files;
   append(read, CompilerArguments(project.linkFlags).wordsOf({ArgumentRole::LinkInput}));
+  append(read, project.java.libraries);
   for (const BuildUnit& unit : project.units)
     read.push_back(realPath(unit.command.file, unit.command.directory));
   for (const SourceFile* file : program_->files())

@@ -115,6 +115,8 @@ Error explainParseErrors(const Program& program, const CompileCommand& command, 
   if (lastCause == 0) {
     if (first.text.ends_with("file not found"))
       diagnostic.help = "give weft the -I and -D flags that the compiler gets";
+    if (first.text.starts_with("package ") && first.text.ends_with(" does not exist"))
+      diagnostic.help = "name its sources too, or its jar with -cp";
     return Error(std::move(diagnostic));
   }
 

@@ -8,7 +8,6 @@
 
 #include "base/Files.h"
 #include "base/Installation.h"
-#include "base/Parallel.h"
 #include "program/ParseErrors.h"
 #include "program/ProgramParts.h"
 #include "program/Quotes.h"
@@ -38,6 +37,13 @@ std::vector<std::string> pathsOf(const std::vector<IncludedFile>& headers) {
   for (const IncludedFile& header : headers) paths.push_back(header.path);
   return paths;
 }
+
+CompileCommand withFlags(CompileCommand command, const std::vector<std::string>& flags) {
+  command.flags.insert(command.flags.end(), flags.begin(), flags.end());
+  return command;
+}
+
+bool isJavaCommand(const CompileCommand& command) { return command.language == Language::Java; }
 
 bool wantsStageHeader(const ParseResult& result) {
   return std::ranges::any_of(result.headers,
@@ -95,14 +101,18 @@ Program::Program(std::vector<CompileCommand> commands, std::shared_ptr<Frontend>
   };
   // Quotes in a header are found when a parse trips over them, and then it is repeated.
   for (bool isFirst = true, isStale = true; std::exchange(isStale, false); isFirst = false) {
-    const ParseRequest common = requestFor({});
-    inParallel(commands.size(), [&](size_t index) {
-      if (!isFirst && results[index].errors.empty()) return;
-      ParseRequest request{commands[index], common.overlays,
-                           [&](const std::string& path) { return claims(index, path); }};
-      request.command.flags.insert(request.command.flags.end(), compileFlags_.begin(), compileFlags_.end());
-      results[index] = frontend_->parse(request);
-    });
+    std::vector<size_t> pending;
+    std::vector<ParseRequest> requests;
+    for (size_t index = 0; index < commands.size(); ++index) {
+      if (!isFirst && results[index].errors.empty()) continue;
+      pending.push_back(index);
+      requests.push_back({withFlags(commands[index], compileFlags_), {}, [&, index](const std::string& path) {
+                            return claims(index, path);
+                          }});
+    }
+    if (!requests.empty()) requests.front().overlays = requestFor({}).overlays;
+    std::vector<ParseResult> parsed = frontend_->parseAll(requests);
+    for (size_t at = 0; at < pending.size(); ++at) results[pending[at]] = std::move(parsed[at]);
     for (size_t index = 0; index < commands.size(); ++index)
       if (wantsStageHeader(results[index]))
         isStale |= Parts::stage(*this, *sources[index], results[index].headers);
@@ -166,9 +176,12 @@ SourceFile& Program::addFile(const std::string& path, std::string_view text) {
     throw Error(fmt::format("can't add the file '{}': there is one of that name", name.string()));
   const std::string extension = name.extension();
   const bool isCpp = extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".C";
-  const bool isSource = isCpp || extension == ".c";
+  if (isJavaCommand(command) != (extension == ".java"))
+    throw Error(fmt::format("can't add the file '{}' to a program in {}", name.string(),
+                            isJavaCommand(command) ? "Java" : "C or C++"));
+  const bool isSource = isCpp || extension == ".c" || extension == ".java";
   if (const Language language = isCpp ? Language::Cpp : Language::C;
-      isSource && language != command.language) {
+      isSource && !isJavaCommand(command) && language != command.language) {
     command.language = language;
     std::erase_if(command.flags, [](const std::string& flag) { return flag.starts_with("-std="); });
   }
@@ -181,11 +194,12 @@ SourceFile& Program::addFile(const std::string& path, std::string_view text) {
 }
 
 ParseRequest Program::requestFor(CompileCommand command) {
-  ParseRequest request{std::move(command)};
-  request.command.flags.insert(request.command.flags.end(), compileFlags_.begin(), compileFlags_.end());
+  ParseRequest request{withFlags(std::move(command), compileFlags_)};
   for (SourceFile* file : files_)
     if (file->isNew() || file->revision_->editCount() > 0 || parts_->translated.contains(file))
-      request.overlays.push_back({file->path(), file->text().str(), file->lineMarks()});
+      request.overlays.push_back(
+          {file->path(), file->text().str(),
+           isJavaCommand(file->command()) ? std::vector<LineMark>() : file->lineMarks()});
   return request;
 }
 
@@ -198,6 +212,9 @@ ParseRequest Program::currentUnit(SourceFile& file) {
 
 unsigned Program::editsInUnit(size_t unit) const {
   unsigned count = parts_->units[unit].source->revision_->editCount();
+  // A Java source sees every other.
+  if (isJavaCommand(parts_->units[unit].command))
+    for (const SourceFile* file : files_) count += file->revision_->editCount();
   for (const std::string& header : parts_->units[unit].headers)
     if (const auto file = parts_->byPath.find(header); file != parts_->byPath.end())
       count += file->second->revision_->editCount();
@@ -219,6 +236,12 @@ void Program::parseAgain(SourceFile& file) {
   request.wantsTree = [&](const std::string& path) {
     const auto known = parts_->byPath.find(path);
     if (known == parts_->byPath.end()) return !isRuntimeHeader(path);
+    if (const SourceFile* other = known->second; other != &file && isJavaCommand(file.command())) {
+      const auto waiting = parts_->earlyTrees.find(other);
+      return other->revision_->hasEdits() && other->revision_->deferred.empty() &&
+             (waiting == parts_->earlyTrees.end() ||
+              waiting->second.editCount != other->revision_->editCount());
+    }
     return known->second == &file ||
            (known->second->revision_->hasEdits() && isSameUnit(known->second->command()));
   };
@@ -263,13 +286,11 @@ void Program::finish() {
     if (parts_->units[index].editsWhenChecked != editsInUnit(index))
       unchecked.push_back(&parts_->units[index]);
   if (unchecked.empty()) return;
-  const ParseRequest common = requestFor({});
-  std::vector<ParseResult> results(unchecked.size());
-  inParallel(unchecked.size(), [&](size_t index) {
-    ParseRequest request{unchecked[index]->command, common.overlays};
-    request.command.flags.insert(request.command.flags.end(), compileFlags_.begin(), compileFlags_.end());
-    results[index] = frontend_->parse(request);
-  });
+  std::vector<ParseRequest> requests;
+  requests.reserve(unchecked.size());
+  for (const Parts::Unit* unit : unchecked) requests.push_back({withFlags(unit->command, compileFlags_)});
+  requests.front().overlays = requestFor({}).overlays;
+  const std::vector<ParseResult> results = frontend_->parseAll(requests);
   for (size_t index = 0; index < unchecked.size(); ++index)
     if (!results[index].errors.empty())
       throw explainParseErrors(*this, unchecked[index]->command, results[index], parts_->lastEditCause);

@@ -36,6 +36,16 @@ std::size_t endOfQuoted(std::string_view text, std::size_t open) {
   return std::min(at + 1, text.size());
 }
 
+/// Java's; 0 if none opens there. In C the third quote would open a string that its line doesn't close.
+std::size_t endOfTextBlock(std::string_view text, std::size_t open) {
+  constexpr std::string_view quotes = R"(""")";
+  if (!text.substr(open).starts_with(quotes)) return 0;
+  std::size_t at = text.find_first_not_of(" \t", open + quotes.size());
+  if (at == std::string_view::npos || (text[at] != '\n' && text[at] != '\r')) return 0;
+  while (at < text.size() && !text.substr(at).starts_with(quotes)) at += text[at] == '\\' ? 2 : 1;
+  return std::min(at + quotes.size(), text.size());
+}
+
 std::size_t endOfNumber(std::string_view text, std::size_t at) {
   for (++at; at < text.size(); ++at) {
     const bool isSign =
@@ -52,6 +62,7 @@ std::pair<CodeToken::Kind, std::size_t> scanToken(std::string_view text, std::si
   if (rest.starts_with("//")) return {Kind::Comment, endOfLogicalLine(text, at)};
   if (rest.starts_with("/*")) return {Kind::Comment, endOfMarker(text, at + 2, "*/")};
   if (rest[0] == '#' && startsLine) return {Kind::Directive, endOfLogicalLine(text, at)};
+  if (const std::size_t end = endOfTextBlock(text, at)) return {Kind::Quoted, end};
   if (rest[0] == '"' || rest[0] == '\'') return {Kind::Quoted, endOfQuoted(text, at)};
   if (isDigitAt(text, at) || (rest[0] == '.' && isDigitAt(text, at + 1)))
     return {Kind::Number, endOfNumber(text, at)};
