@@ -185,6 +185,8 @@ declare class Program extends Joinpoint {
   addExtraLib(name: string): void;
   /** Adds a folder of headers. */
   addExtraInclude(folder: string): void;
+  /** Builds the woven program with these flags, after the user's own. */
+  addFlags(...flags: (string | string[])[]): void;
   /** Parses what was edited now, and throws if it doesn't compile. It is never needed. */
   rebuild(): boolean;
 }
@@ -360,6 +362,8 @@ declare class FunctionJp extends Declarator {
   memoize(options?: object): void;
   /** Computes in `long double`, `double`, `float` or `fixed` point. Changes results. */
   setPrecision(precision: string | object, options?: object): void;
+  /** Has this function compiled with more flags, or by another compiler. */
+  setCompilerFlags(flags: string | string[], compiler?: string): void;
   /** Generates code at run time for these scalars and array contents, and uses it where it wins. */
   specialize(...values: (string | string[])[]): void;
 }
@@ -606,10 +610,12 @@ declare class Loop extends Statement {
   reassociate(lanes?: number): void;
   /** Runs one iteration in `stride`. Changes results. */
   perforate(stride: number | object, options?: object): void;
-  /** Whether `parallelize` would be applied, with a guard if need be. */
-  readonly isParallel: boolean;
   /** The dependences inside it that no guard rules out; undefined if it can't be modelled. */
   readonly dependences: {kind: string, source: Joinpoint, sink: Joinpoint, carrier: Loop | undefined, distance: string[], isReduction: boolean, isPresumed: boolean}[] | undefined;
+  /** The loops around it, outermost first, as recipes have left them. */
+  readonly enclosingLoops: Loop[];
+  /** The loops inside it, in order, as recipes have left them. */
+  readonly innerLoops: Loop[];
   /** Why the recipe would be refused with these arguments, if it would. */
   refusal(recipe: string, ...args: any[]): string | undefined;
   /** Whether the recipe would be applied with these arguments. */
@@ -1455,6 +1461,8 @@ interface ModelFunctions {
   freshName(wanted: string): string;
   /** Puts code that selects don't see at the start of a file, once, inside `#ifndef guard`. */
   addSupport(file: FileJp, guard: string, code: string): void;
+  /** Has the program compiled with a flag. */
+  requireCompileFlag(flag: string): void;
   /** Remembers the program as it is. */
   saveProgram(): void;
   /** Undoes everything since the last `saveProgram`. */

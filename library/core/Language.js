@@ -41,6 +41,8 @@ export const support = {
   chain: (...parts) => new Chain(...parts),
   /** @param {Tuple[][]} selections */
   apply: (...selections) => new Cursor(selections),
+  /** `apply dynamic`. @param {unknown[]} parts */
+  dynamic: (...parts) => new (native.loadLibrary("lara/dynamic/Apply.js").default)(...parts),
   /** @param {Record<string, unknown>} values */
   named: (values) => new NamedArguments(values),
   /** `for each`. @param {any} object */

@@ -67,6 +67,8 @@ export default class Knob {
   isPublished = false;
   /** Whether a tuner that sets it has been built. */
   isBuilt = false;
+  /** Whether an `apply dynamic` sets it, so that no tuner may. */
+  isSetByStrategy = false;
   /** @type {Vardecl | Field | undefined} The program's own variable that it stands for. */
   variable;
   /** Whether that variable gets it from its initializer, rather than being assigned at the update point. */
@@ -213,12 +215,21 @@ export default class Knob {
     primitives.declareOnUse(identifier, `#ifndef ${guard}\n#define ${guard}\n${definition} = ${initial};\n#endif`);
     primitives.readOncePerCall(identifier, type);
     host.atEnd(() => {
-      if (!this.isBuilt)
+      if (!this.isBuilt && !this.isSetByStrategy)
         host.warn(`knob '${this.name}' is in no tuner that was built, so it stays at ${show(this.initial)}`, {
           location: this.at,
           help: "add it with .addKnob(knob), and end with .build()",
         });
     });
+  }
+
+  /** For an `apply dynamic` that sets it. */
+  takeFromTuners() {
+    if (this.isBuilt)
+      throw new StrategyError(`knob '${this.name}' is set both by a tuner and by 'apply dynamic'`, {
+        help: "leave it out of the tuner, or fix the tuner's choice with .rule(...)",
+      });
+    this.isSetByStrategy = true;
   }
 
   /** Inside a `transform`: one of its values. The transform runs for each, on a copy of its own. */

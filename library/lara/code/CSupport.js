@@ -18,7 +18,7 @@ extern int weft_dprintf(int, weft_text, ...) __asm__("dprintf");
 #endif`;
 
 /** @param {string} guard @param {string} code @returns {Support} */
-function support(guard, code) {
+export function support(guard, code) {
   return { guard, code: `${common}\n${code.trim()}` };
 }
 

@@ -110,7 +110,6 @@ class FloatingPrecision {
   #showsType($user) {
     if ($user instanceof Vardecl) return !this.$retyped.has($user) && /\bauto\b|_auto_|\{/.test($user.stmt?.code ?? "auto");
     if ($user instanceof ReturnStmt) return this.isCpp;
-    if ($user instanceof Call) return this.isCpp || !$user.function || $user.function.isVariadic;
     if ($user instanceof BinaryOp) return $user.operator === ",";
     return !($user instanceof Statement || $user instanceof Cast || $user instanceof UnaryOp || $user instanceof TernaryOp);
   }

@@ -139,13 +139,16 @@ export default class Key {
     if (name === "this") {
       const $fields = this.$fields.filter(($field) => !field || $field.name === field);
       if ($fields.length === 0 && field) return [{ text: `this->${field}`, $at }];
-      return $fields.map(($field) => ({ text: `this->${$field.name}`, type: $field.type, $at }));
+      const isHiding = (/** @type {Field} */ $field) => this.$fields.some(($other) => $other !== $field && $other.name === $field.name);
+      const owner = (/** @type {Field} */ $field) => (isHiding($field) ? `${$field.record?.name}::` : "");
+      return $fields.map(($field) => ({ text: `this->${owner($field)}${$field.name}`, type: $field.type, $at }));
     }
     const $global = () => host.root().descendants("vardecl").find(($one) => $one.isGlobal && $one.name === name);
     const type = kind === "global" ? $global()?.type : $parameter?.type.pointee;
     const text = kind === "global" && this.isCpp ? `::${qualifiedName.replaceAll("(anonymous namespace)::", "")}` : name;
     const $field = field ? openFieldsOf(type)?.find((one) => one.name === field) : undefined;
-    return [$field ? { text: `${text}.${field}`, type: $field.type, $at } : { text, type, $at }];
+    const isOpen = $field || (field && !primitives.probe(this.$function, [`${text}.${field}`])[0].error);
+    return [isOpen ? { text: `${text}.${field}`, type: $field?.type, $at } : { text, type, $at }];
   }
 
   /**

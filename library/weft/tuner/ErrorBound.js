@@ -102,7 +102,7 @@ export default class ErrorBound {
   comparing(call, { text, at }, { kind, size, isSigned, spelling }, element) {
     const as = (/** @type {string} */ how) => `weft_compare_as(${call}, ${how});`;
     if (this.ignored.includes(text)) return as("WEFT_RESTORED");
-    if (kind === "dependent" || kind === "sequence") return as(`WEFT_TYPE_OF(${element}${kind === "sequence" ? "[0]" : ""})`);
+    if (kind === "dependent" || kind === "sequence") return as(`WEFT_TYPE_OF(${element})`);
     if (kind === "floating") return as(`WEFT_ARRAY(WEFT_DOUBLE, ${size})`);
     if (kind === "integer" || kind === "boolean") return as(`WEFT_ARRAY(${isSigned ? "WEFT_INT" : "WEFT_UNSIGNED"}, ${size})`);
     if (this.facts.carried.includes(text) && !this.regions.some((region) => region.text === text)) return as("WEFT_BYTES");

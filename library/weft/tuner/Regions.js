@@ -56,6 +56,7 @@ export function checkStatements({ site, kind, carried }, regions, call, bound) {
     if (!element.isTrivial) throw fail(`a '${element.spelling}' can't be compared and restored as bytes`);
     if (kind === "function" && !isWhole && counts.length === 0 && element.isCopy)
       throw fail("it is the function's own copy of an argument");
+    if (counts.length === 0 && element.kind === "dependent") return `weft_check_object(${call}, ${base}, 0);`;
     if (counts.length === 0 && !isWhole) return `weft_check(${call}, &${base}, sizeof ${base});`;
 
     const indices = counts.slice(0, -1).map(() => primitives.freshName("row"));

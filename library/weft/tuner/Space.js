@@ -31,6 +31,11 @@ export default class Space {
     /** The knobs that live in each version. */
     this.live = [[], ...candidates.map(({ knobs }) => knobs)].map((own) => [...new Set([...siteKnobs, ...own])]);
     this.knobs = [...new Set(this.live.flat())];
+    const taken = this.knobs.find(({ isSetByStrategy }) => isSetByStrategy);
+    if (taken)
+      throw new StrategyError(`knob '${taken.name}' is set both by 'apply dynamic' and by this tuner`, {
+        help: "leave it out of the tuner, or fix the tuner's choice with .rule(...)",
+      });
     for (const knob of this.knobs)
       if (this.knobNamed(knob.name) !== knob)
         throw new StrategyError(`this tuner has two knobs named '${knob.name}'`, {

@@ -45,6 +45,12 @@ WEFT_INLINE void weft_compare_as(weft_call call, int type) {
 extern "C++" {
 #include <type_traits>
 
+/* A container's element, or else the object. */
+template <class T>
+auto weft_element_(T& object, int) -> decltype(*object.data());
+template <class T>
+T& weft_element_(T& object, long);
+
 template <class T, class Plain = typename std::decay<T>::type>
 constexpr int weft_type_of_() {
   static_assert(std::is_arithmetic<Plain>::value, "an error can be measured only between numbers");
@@ -53,7 +59,7 @@ constexpr int weft_type_of_() {
                                                          : WEFT_UNSIGNED,
                     sizeof(Plain));
 }
-#define WEFT_TYPE_OF(element) weft_type_of_<decltype(element)>()
+#define WEFT_TYPE_OF(element) weft_type_of_<decltype(weft_element_(element, 0))>()
 }
 #endif
 

@@ -39,6 +39,17 @@ inline bool weft_same_result_(float a, float b, int) { return weft_float(a).bits
 inline bool weft_same_result_(double a, double b, int) { return weft_double(a).bits == weft_double(b).bits; }
 #define WEFT_SAME(a, b) weft_same_result_(a, b, 0)
 
+/* A region whose type depends on a template's: a container's elements, or else the object. */
+template <class T>
+auto weft_check_object(weft_call call, T& object, int) -> decltype(object.data(), object.size(), void()) {
+  weft_check(call, object.data(), object.size() * sizeof *object.data());
+}
+template <class T>
+void weft_check_object(weft_call call, T& object, long) {
+  static_assert(std::is_trivially_copyable<T>::value, "this region can't be compared and restored as bytes");
+  weft_check(call, &object, sizeof object);
+}
+
 /* An argument that is passed by value: a copy while the call may have to run again, and else the object. */
 template <class T>
 T weft_lend(T& argument, int needed_again) {
