@@ -188,7 +188,11 @@ private:
       effect(node, reasonFor(node));
     if (node.kind == Kind::Call) visitCall(node);
     if (node.kind == Kind::ForEach) read(node, places_.namedBy(*node.child(Role::Operand)));
-    if (!node.isExpression()) return;
+    // The member stands for the part of its object that is used.
+    const Node& user = *node.parent;
+    const bool holdsField = node.role == Role::Base && user.kind == Kind::Member && !user.is(Flag::Arrow) &&
+                            (user.is(Flag::Read) || user.is(Flag::Written));
+    if (!node.isExpression() || holdsField) return;
     if (node.is(Flag::Read)) read(node, places_.namedBy(node));
     if (node.is(Flag::Written)) write(node, places_.namedBy(node));
   }
