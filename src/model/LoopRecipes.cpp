@@ -241,7 +241,7 @@ void addReorderingRecipes(Table& table) {
                  {{"outer", "Loop"}, {"factor", "number", true}},
                  [](Call& c) {
                    const std::int64_t factor = c.has(1) ? integerUpTo(c, 1, -largestShift, largestShift) : 1;
-                   if (factor == 0) c.reject(1, "other than 0");
+                   if (factor == 0) c.reject(1, "positive or negative");
                    applyEdit(c, "skew loop {0} by loop {1}", {c.handle(), c.handleAt(0, "loop")},
                              [=](NestPlan& plan, const LoopIds& ids) { skew(plan, ids[0], ids[1], factor); });
                  }),
