@@ -1,9 +1,11 @@
 // What `weft auto` tries at a hot site: each rule's recipes, ranked by the cost model. See docs/heuristics.md.
+import Clava from "../../clava/Clava.js";
 import { constantsOf, gainOfConstants } from "./Constants.js";
 import { registerTiles } from "./Contractions.js";
 import { cyclesOf, sum } from "./Cost.js";
 import { borders, fission, noOverlap, pivots } from "./Cuts.js";
 import { fusion } from "./Fusion.js";
+import { helpersOf, inlineHelpers } from "./Helpers.js";
 import { findKernels } from "./Kernels.js";
 import { reorder, reordering } from "./Orders.js";
 import Script from "./Script.js";
@@ -18,6 +20,7 @@ import { addThreads } from "./Threads.js";
 /**
  * @typedef {object} Facts What a profile says of a site.
  * @property {number[]} [trips] For each of its loops, the mean number of iterations each time that it starts.
+ * @property {number} [seconds] Of one call.
  * @property {Record<string, number>} [scalars] The integers that stay the same from call to call.
  * @property {string[]} [arrays] The small arrays that do, as `specialize` names them.
  * @property {boolean} [canSpecialize] It is called often enough for code to be generated meanwhile.
@@ -62,7 +65,8 @@ class Proposer {
 
   /** @param {Joinpoint} $site @param {Facts} facts */
   constructor($site, facts) {
-    const { kernels, obstacles } = findKernels(/** @type {Loop[]} */ ($site.descendantsAndSelf("loop")), facts.trips ?? []);
+    this.helpers = inlineHelpers($site, facts);
+    const { kernels, obstacles } = findKernels(/** @type {Loop[]} */ ($site.descendantsAndSelf("loop")), this.helpers.trips);
     const cyclesIn = (/** @type {Kernel} */ kernel) => kernel.iterations * cyclesOf(kernel);
     this.cycles = sum(kernels.map(cyclesIn));
     this.kernels = kernels
@@ -71,7 +75,27 @@ class Proposer {
       .slice(0, MOST_KERNELS);
     this.constants = constantsOf(facts);
     /** @type {Refused[]} */
-    this.refusals = facts.acrossNests ? [] : obstacles;
+    this.refusals = facts.acrossNests ? [] : [...this.helpers.refusals, ...obstacles];
+  }
+
+  /**
+   * Lets `use` add candidates, and then undoes all that this did to the program.
+   * @param {Joinpoint} $site @param {Facts} facts @param {(proposer: Proposer) => Proposal} use
+   */
+  static work($site, facts, use) {
+    const inlines = helpersOf($site).length > 0;
+    if (inlines) Clava.pushAst();
+    try {
+      const proposer = new Proposer($site, facts);
+      return Script.rehearse(() => {
+        // A recipe that does nothing has each nest modelled once and whole, rather than in parts for every trial.
+        for (const $root of new Set(proposer.kernels.map(({ loops }) => loops[0].loop)))
+          if ($root.canApply("unrollAndJam", 1)) $root.unrollAndJam(1);
+        return use(proposer);
+      });
+    } finally {
+      if (inlines) Clava.popAst();
+    }
   }
 
   /** The share of the cycles that remains, or nothing if the rule applies nowhere. @param {Script} script @param {Rule} rule @param {Choice} choice */
@@ -102,12 +126,13 @@ class Proposer {
       if (script.refusal && !this.refusals.some(({ name }) => name === kind)) this.refusals.push({ name: kind, reason: script.refusal });
       return;
     }
-    const { code } = script;
+    const { lines, names } = script.code ? this.helpers : { lines: [], names: [] };
+    const code = [...lines, script.code].join("\n");
     const known = [...tried, ...this.#candidates];
     if (known.some((other) => other.code === code && String(other.specialize ?? "") === String(specialize ?? ""))) return;
     let name = kind;
     for (let number = 2; known.some((other) => other.name === name); ++number) name = `${kind} ${number}`;
-    const reason = [...script.remarks, ...(specialize ? [`${specialize.join(", ")} made constant at run time`] : [])].join("; ");
+    const reason = [...names.map((helper) => `${helper} inlined`), ...script.remarks, ...(specialize ? [`${specialize.join(", ")} made constant at run time`] : [])].join("; ");
     const ofConstants = specialize ? gainOfConstants(this.kernels) : 1;
     const gain = specialize && rule !== borders ? Math.max(ofConstants, 1.05 / share) : ofConstants / share;
     this.#candidates.push({ name, reason, code, ...(specialize && { specialize }), gain, choice });
@@ -133,7 +158,11 @@ class Proposer {
  * @returns {Proposal}
  */
 export function propose($site, facts = {}) {
-  const proposer = new Proposer($site, facts);
+  return Proposer.work($site, facts, (proposer) => firstRound(proposer, facts));
+}
+
+/** @param {Proposer} proposer @param {Facts} facts @returns {Proposal} */
+function firstRound(proposer, facts) {
   for (const rule of facts.acrossNests ? [fusion] : rules)
     for (const settings of rule.first) proposer.add({ rule: rule.name, settings });
   const hasBorders = proposer.kernels.some((kernel) => kernel.loops.some((each) => each.lowBorders.length + each.highBorders.length));
@@ -158,10 +187,18 @@ export function propose($site, facts = {}) {
  */
 export function refine($site, facts, results) {
   const gains = results.flatMap(({ candidate, speedup = 0 }) => (speedup > 1.03 && candidate.choice ? [{ ...candidate.choice, speedup }] : []));
-  const [best, ...others] = gains.sort((a, b) => b.speedup - a.speedup);
-  if (!best) return { candidates: [], refusals: [] };
-  const proposer = new Proposer($site, facts);
-  const tried = results.map(({ candidate }) => candidate);
+  if (gains.length === 0) return { candidates: [], refusals: [] };
+  gains.sort((a, b) => b.speedup - a.speedup);
+  return Proposer.work($site, facts, (proposer) => laterRound(proposer, facts, gains, results.map(({ candidate }) => candidate)));
+}
+
+/**
+ * @param {Proposer} proposer @param {Facts} facts @param {(Choice & {speedup: number})[]} gains Best first.
+ * @param {Candidate[]} tried
+ * @returns {Proposal}
+ */
+function laterRound(proposer, facts, gains, tried) {
+  const [best, ...others] = gains;
   const add = (/** @type {Choice} */ base, /** @type {Choice} */ change) => {
     const { rule, settings, constants, threads } = { ...base, ...change };
     proposer.add({ rule, settings, constants, threads }, tried);

@@ -163,7 +163,9 @@ export function cyclesOf(kernel, layout = asWritten(kernel)) {
   const { order, jams, tiles, lanes } = layout;
   const inner = order[order.length - 1];
   const trips = Math.min(kernel.loops[inner].trips, tiles.find(({ loop }) => loop === inner)?.size ?? Infinity);
-  const isVector = lanes !== undefined || (isVectorizable(kernel, inner) && trips >= lanesOf(kernel));
+  // Compilers seldom vectorize a loop that strides through rows, and gain little if they do.
+  const isDense = kernel.references.every((reference) => strideOf(reference, inner) < LINE_BYTES);
+  const isVector = lanes !== undefined || (isDense && isVectorizable(kernel, inner) && trips >= lanesOf(kernel));
   const width = isVector ? lanesOf(kernel) : 1;
   const written = kernel.references.filter((reference) => reference.isWritten);
   const apart = jams.filter(({ loop }) => written.some((reference) => movesWith(reference, loop)));

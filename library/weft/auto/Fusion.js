@@ -62,7 +62,7 @@ function fuseAll(script, { levels = 1, jam = 1 }) {
   for (const [at, second] of kernels.slice(1).entries()) {
     const first = kernels[at];
     const depth = partingOf(first, second);
-    if (depth >= second.loops.length || !sharesLargeArray(first, second, depth)) continue;
+    if (Math.min(first.loops.length, second.loops.length) - depth < 1 || !sharesLargeArray(first, second, depth)) continue;
     // Fetching an array once more is nothing to a nest that uses each element many times.
     if ([first, second].some((kernel) => kernel.references.every((each) => isReused(kernel, each, depth)))) continue;
     script.attempt(() => {

@@ -7,7 +7,16 @@ import { around } from "./Rule.js";
 /** @typedef {import("./Kernels.js").Kernel} Kernel */
 /** @typedef {import("./Script.js").default} Script */
 /** @typedef {{layout: Layout, cycles: number}} Priced */
-/** @typedef {{choice?: number, jam?: number, secondJam?: number, strip?: number, depth?: number}} Settings Scales. */
+
+/**
+ * @typedef {object} Settings
+ * @property {number} [choice] How many kinds of layout to pass over.
+ * @property {boolean} [inOrder] No loop is moved or distributed, so neighbouring kernels go on sharing the cache.
+ * @property {number} [jam] This and the rest scale a layout's sizes.
+ * @property {number} [secondJam]
+ * @property {number} [strip]
+ * @property {number} [depth]
+ */
 
 /** Only so many of the innermost loops are moved. */
 const DEEPEST = 6;
@@ -192,7 +201,9 @@ export function reorder(script, kernel, settings) {
     return script.allows(() => applyLayout(script, kernel, layout, (key) => (step = key))) || !refused.add(step);
   };
   for (let choice = 0; choice <= (settings.choice ?? 0); ++choice) {
-    const others = layoutsOf(kernel).filter(({ layout }) => chosen.every((old) => kindOf(old.layout) !== kindOf(layout)));
+    const others = layoutsOf(kernel)
+      .filter(({ layout }) => !settings.inOrder || firstMoved(layout) === layout.order.length)
+      .filter(({ layout }) => chosen.every((old) => kindOf(old.layout) !== kindOf(layout)));
     // The second choice hedges against a loop that the compiler fails to vectorize.
     const isFar = (/** @type {Priced} */ { layout, cycles }) =>
       choice === 1 && layout.order.at(-1) !== chosen[0].layout.order.at(-1) && cycles < 2 * chosen[0].cycles;
@@ -210,7 +221,7 @@ export function reorder(script, kernel, settings) {
 /** @type {import("./Rule.js").Rule} */
 export const reordering = {
   name: "reordered",
-  first: [{}, { choice: 1 }, { choice: 2 }],
+  first: [{}, { inOrder: true }, { choice: 1 }, { choice: 2 }],
   vary: (won) => ["jam", "secondJam", "strip", "depth"].flatMap((name) => around(won, name, 1, 1 / 4, 4)),
   apply: reorder,
 };

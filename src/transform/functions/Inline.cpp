@@ -51,6 +51,14 @@ public:
           program_.copyOf(*call_.tree, user->range, EditPlan().replace(call_.range, result_));
       return EditPlan().replace(user->range, "{" + statements + inner_ + rest + outer_ + "}");
     }
+    if (const Node* user = statementThatMayFollow()) {
+      const bool needsBraces = user->kind != Kind::DeclarationStatement;
+      const Snippet declaration = resultType_.unqualified->declare(result_) + ";";
+      const Snippet block = declaration + outer_ + "{" + statements + outer_ + "}" + outer_;
+      return EditPlan()
+          .wrap(user->range, (needsBraces ? "{" + outer_ : "") + block, needsBraces ? outer_ + "}" : "")
+          .replace(call_.range, result_);
+    }
     if (mayRunInCompiler(call_))
       throw Obstacle("it would need a statement expression in a constexpr function",
                      {{&call_, "this is the call"}});
@@ -70,6 +78,41 @@ private:
                ? statement
                : nullptr;
   }
+
+  /// The statement that holds the call, if the callee has loops and can as well run ahead of it. The analysis
+  /// sees loops that stand there, and none inside an expression.
+  const Node* statementThatMayFollow() const {
+    const Universe& universe = *call_.tree->universe;
+    if (!isScalar(&resultType_) || std::ranges::none_of(body_.descendants(), &Node::isLoop) ||
+        mayRunInCompiler(call_) || (universe.language == Language::C && universe.standard < 1999) ||
+        statementUsingOnlyTheCall())
+      return nullptr;
+    const auto alwaysEvaluates = [](const Node& node) {
+      if (node.kind == Kind::Binary) return node.text != "&&" && node.text != "||" && !isAssignment(node);
+      return node.kind == Kind::Paren || node.kind == Kind::Cast || node.kind == Kind::Unary ||
+             node.kind == Kind::Call || node.kind == Kind::ArrayAccess;
+    };
+    const auto isPure = [&](const Node& code) { return effectsOf(program_, code).changesNothing(); };
+    const Node* value = &call_;
+    while (alwaysEvaluates(*value->parent)) value = value->parent;
+    const Node& user = *value->parent;
+    const Node* statement = nullptr;
+    if (user.kind == Kind::Binary && isAssignment(user) && value->role == Role::Right &&
+        user.parent->kind == Kind::ExpressionStatement &&
+        std::ranges::all_of(user.child(Role::Left)->children(), isPure))
+      statement = user.parent;
+    if (user.kind == Kind::Variable && value->role == Role::Init && user.parent->parent->kind == Kind::Block &&
+        &user == user.parent + 1 && user.symbol->storage == Symbol::Storage::Automatic &&
+        !mentions(*value, *user.symbol))
+      statement = user.parent;
+    if (user.kind == Kind::If && value->role == Role::Condition && !user.child(Role::Init)) statement = &user;
+    return statement && isPure(*value) && isFreeStatement(*statement) && !isValueOfBlock(*statement) &&
+                   pragmasAbove(*statement).empty()
+               ? statement
+               : nullptr;
+  }
+
+  static bool isAssignment(const Node& binary) { return binary.child(Role::Left)->withoutParens().is(Flag::Written); }
 
   /// The returned expression, if it is all of the body and each argument can stand wherever its parameter
   /// does.
@@ -118,7 +161,8 @@ private:
     Snippet text;
     if (!isVoid(&resultType_)) {
       result_ = program_.freshName(callee_.symbol->name + "_result");
-      text += inner_ + resultType_.unqualified->declare(result_) + (mayRunInCompiler(call_) ? "{};" : ";");
+      if (!statementThatMayFollow())
+        text += inner_ + resultType_.unqualified->declare(result_) + (mayRunInCompiler(call_) ? "{};" : ";");
     }
     text += parameterDeclarations();
     planNewLabels(program_, changes_, body_);
