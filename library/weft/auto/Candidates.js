@@ -1,6 +1,6 @@
 // What `weft auto` tries at a hot site: each rule's recipes, ranked by the cost model. See docs/heuristics.md.
 import Clava from "../../clava/Clava.js";
-import { constantsOf, gainOfConstants } from "./Constants.js";
+import { constantsOf, hasShortLoops } from "./Constants.js";
 import { registerTiles } from "./Contractions.js";
 import { cyclesOf, sum } from "./Cost.js";
 import { borders, fission, noOverlap, pivots } from "./Cuts.js";
@@ -55,6 +55,8 @@ export const rules = [registerTiles, vectorStrips, reordering, timeTiling, wavef
 const LEAST_SHARE = 0.002;
 const MOST_KERNELS = 12;
 const MOST_CANDIDATES = 10;
+/** What a short loop usually gains from a fixed length. */
+const GAIN_OF_CONSTANTS = 5;
 /** A runner-up this close to the winner is refined too. */
 const CLOSE = 0.8;
 
@@ -66,14 +68,16 @@ class Proposer {
   /** @param {Joinpoint} $site @param {Facts} facts */
   constructor($site, facts) {
     this.helpers = inlineHelpers($site, facts);
-    const { kernels, obstacles } = findKernels(/** @type {Loop[]} */ ($site.descendantsAndSelf("loop")), this.helpers.trips);
+    const loops = /** @type {Loop[]} */ ($site.descendantsAndSelf("loop"));
+    const { kernels, obstacles } = findKernels(loops, this.helpers.trips);
     const cyclesIn = (/** @type {Kernel} */ kernel) => kernel.iterations * cyclesOf(kernel);
     this.cycles = sum(kernels.map(cyclesIn));
     this.kernels = kernels
       .filter((kernel) => cyclesIn(kernel) >= LEAST_SHARE * this.cycles)
       .sort((a, b) => cyclesIn(b) - cyclesIn(a))
       .slice(0, MOST_KERNELS);
-    this.constants = constantsOf(facts);
+    this.constants = constantsOf(facts, loops[0]?.descendantsAndSelf("loop").length === loops.length);
+    this.hasShortLoops = hasShortLoops(this.kernels);
     /** @type {Refused[]} */
     this.refusals = facts.acrossNests ? [] : [...this.helpers.refusals, ...obstacles];
   }
@@ -114,7 +118,7 @@ class Proposer {
   /** Adds a candidate, unless it is refused or says nothing new. @param {Choice} choice @param {Candidate[]} [tried] */
   add(choice, tried = []) {
     const rule = rules.find(({ name }) => name === choice.rule);
-    const specialize = this.constants.find(({ name }) => name === choice.constants)?.values;
+    const constants = this.constants.find(({ name }) => name === choice.constants);
     const script = new Script(this.kernels);
     const share = Script.rehearse(() => {
       const left = rule ? this.#write(script, rule, choice) : 1;
@@ -126,16 +130,17 @@ class Proposer {
       if (script.refusal && !this.refusals.some(({ name }) => name === kind)) this.refusals.push({ name: kind, reason: script.refusal });
       return;
     }
-    const { lines, names } = script.code ? this.helpers : { lines: [], names: [] };
-    const code = [...lines, script.code].join("\n");
+    const { specialize, condition, remark } = constants ?? {};
+    const recipes = script.codeFor(condition);
+    const { lines, names } = recipes ? this.helpers : { lines: [], names: [] };
+    const code = [...lines, recipes].join("\n");
     const known = [...tried, ...this.#candidates];
-    if (known.some((other) => other.code === code && String(other.specialize ?? "") === String(specialize ?? ""))) return;
+    if (known.some((other) => other.code === code && String(other.specialize) === String(specialize))) return;
     let name = kind;
     for (let number = 2; known.some((other) => other.name === name); ++number) name = `${kind} ${number}`;
-    const reason = [...names.map((helper) => `${helper} inlined`), ...script.remarks, ...(specialize ? [`${specialize.join(", ")} made constant at run time`] : [])].join("; ");
-    const ofConstants = specialize ? gainOfConstants(this.kernels) : 1;
-    const gain = specialize && rule !== borders ? Math.max(ofConstants, 1.05 / share) : ofConstants / share;
-    this.#candidates.push({ name, reason, code, ...(specialize && { specialize }), gain, choice });
+    const reason = [...names.map((helper) => `${helper} inlined`), ...script.remarks, ...(remark ? [remark] : [])].join("; ");
+    const ofConstants = !constants ? 1 : this.hasShortLoops ? GAIN_OF_CONSTANTS : 1.05;
+    this.#candidates.push({ name, reason, code, ...(specialize && { specialize }), gain: ofConstants / share, choice });
   }
 
   /** Best first, but each kind's first before any kind's second. */
@@ -166,11 +171,8 @@ function firstRound(proposer, facts) {
   for (const rule of facts.acrossNests ? [fusion] : rules)
     for (const settings of rule.first) proposer.add({ rule: rule.name, settings });
   const hasBorders = proposer.kernels.some((kernel) => kernel.loops.some((each) => each.lowBorders.length + each.highBorders.length));
-  const isShort = gainOfConstants(proposer.kernels) > 2;
-  for (const { name } of proposer.constants.slice(0, isShort ? 2 : 1)) {
-    if (isShort || !facts.acrossNests) proposer.add({ constants: name });
-    if (hasBorders && isShort) proposer.add({ rule: borders.name, constants: name });
-  }
+  for (const { name } of proposer.constants.slice(0, proposer.hasShortLoops ? 3 : facts.acrossNests ? 0 : 1))
+    proposer.add({ rule: hasBorders && proposer.hasShortLoops ? borders.name : undefined, constants: name });
   if (facts.threads) {
     const best = proposer.ranked.find(({ specialize }) => !specialize);
     if (best) proposer.add({ ...best.choice, threads: true });
@@ -208,7 +210,7 @@ function laterRound(proposer, facts, gains, tried) {
 
   if (facts.threads && !best.constants) add(best, { threads: true });
   const recipes = gains.find(({ rule, threads }) => rule && !threads);
-  if (!best.threads && gainOfConstants(proposer.kernels) > 2)
+  if (!best.threads && proposer.hasShortLoops)
     for (const { name } of proposer.constants) {
       if (best.constants) add(best, { constants: name });
       if (recipes && (name === best.constants || !best.constants)) add(recipes, { constants: name });

@@ -1,31 +1,41 @@
 // Chooses the steady values that are worth making constants of.
 
+/**
+ * @typedef {object} Constants
+ * @property {string} name
+ * @property {string} remark
+ * @property {string[]} [specialize] Bound by code that is generated at run time.
+ * @property {string} [condition] Or tested around a twin of the nest, for the user's compiler to fold.
+ */
+
 /** Above this, a bound gives no loop that could be written out. */
 const SMALL = 64;
 
 /**
- * The lists for `specialize`, most promising first: the small numbers, then the small arrays too, then all.
- * @param {import("./Candidates.js").Facts} facts
- * @returns {{name: string, values: string[]}[]}
+ * Most promising first: the small numbers, then the small arrays too, then all.
+ * @param {import("./Candidates.js").Facts} facts @param {boolean} isOneNest
+ * @returns {Constants[]}
  */
-export function constantsOf({ scalars = {}, arrays = [], canSpecialize }) {
-  if (!canSpecialize) return [];
+export function constantsOf({ scalars = {}, arrays = [], canSpecialize }, isOneNest) {
   const all = Object.keys(scalars);
   const small = all.filter((name) => Math.abs(scalars[name]) <= SMALL);
   const lists = [
-    { name: "constant sizes", values: small },
-    { name: "constant values", values: [...small, ...arrays] },
-    { name: "all constants", values: [...all, ...arrays] },
+    { name: "constant sizes", specialize: small },
+    { name: "constant values", specialize: [...small, ...arrays] },
+    { name: "all constants", specialize: [...all, ...arrays] },
   ];
-  return lists.filter(({ values }, at) => values.length > (lists[at - 1]?.values.length ?? 0));
+  const generated = lists
+    .filter(({ specialize }, at) => canSpecialize && specialize.length > (lists[at - 1]?.specialize.length ?? 0))
+    .map((list) => ({ ...list, remark: `${list.specialize.join(", ")} made constant at run time` }));
+  const condition = small.map((name) => `${name} == ${scalars[name]}`).join(" && ");
+  const twin = condition && isOneNest ? [{ name: "known sizes", condition, remark: `a copy for ${condition}` }] : [];
+  return [...generated.slice(0, 2), ...twin, ...generated.slice(2)];
 }
 
-/**
- * What constants should gain: much where they give a short loop a fixed length, and else a little.
- * @param {import("./Kernels.js").Kernel[]} kernels
- */
-export function gainOfConstants(kernels) {
+/** Whether constants may give a short loop a fixed length, which is where they gain most. @param {import("./Kernels.js").Kernel[]} kernels */
+export function hasShortLoops(kernels) {
   const isShort = (/** @type {import("./Kernels.js").Kernel} */ { loops, statements }) =>
-    loops[loops.length - 1].trips <= SMALL || statements.some((each) => each.holdsLoop || each.calls > 0);
-  return kernels.length === 0 || kernels.some(isShort) ? 6 : 1.05;
+    loops.slice(-2).some(({ trips, boundValues }) => trips <= SMALL && boundValues.length > 0) ||
+    statements.some((each) => each.holdsLoop);
+  return kernels.length === 0 || kernels.some(isShort);
 }

@@ -169,8 +169,11 @@ export default class Script {
     if (!this.remarks.includes(remark)) this.remarks.push(remark);
   }
 
-  /** The script, without the variables that nothing uses. */
-  get code() {
+  /**
+   * The script, without the variables that nothing uses.
+   * @param {string} [condition] It then works on a twin of the site's one nest, which runs where this holds.
+   */
+  codeFor(condition) {
     const uses = (/** @type {string[]} */ lines, /** @type {string} */ name) =>
       lines.some((line) => line.match(/\$\w+/g)?.includes(name));
     /** @type {string[]} */
@@ -180,9 +183,11 @@ export default class Script {
       if (!declared || declared.match(/\$\w+/g)?.some((name) => uses(lines, name))) lines.unshift(line);
       else if (!/^\$\w+\.(enclosing|inner)Loops/.test(value)) lines.unshift(value);
     }
-    if (lines.length === 0) return "";
+    const twin = `$copy.descendants("loop")[0].version(${spelled(condition)})`;
+    if (lines.length === 0) return condition ? `${twin};` : "";
     const taken = [...this.#sources].filter(([, { name }]) => uses(lines, name)).sort(([a], [b]) => a - b);
     const handles = taken.map(([index, { name }]) => `${name} = loops[${index}]`).join(", ");
-    return [`var loops = $copy.descendants("loop");`, `var ${handles};`, ...lines].join("\n");
+    const loops = condition ? `${twin}.descendantsAndSelf("loop")` : `$copy.descendants("loop")`;
+    return [`var loops = ${loops};`, `var ${handles};`, ...lines].join("\n");
   }
 }

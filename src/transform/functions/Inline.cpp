@@ -16,6 +16,7 @@
 #include "transform/code/Repeat.h"
 #include "transform/code/SharedStatics.h"
 #include "transform/functions/InlineChecks.h"
+#include "transform/loops/NestText.h"
 
 namespace weft {
 namespace {
@@ -101,9 +102,9 @@ private:
         user.parent->kind == Kind::ExpressionStatement &&
         std::ranges::all_of(user.child(Role::Left)->children(), isPure))
       statement = user.parent;
-    if (user.kind == Kind::Variable && value->role == Role::Init && user.parent->parent->kind == Kind::Block &&
-        &user == user.parent + 1 && user.symbol->storage == Symbol::Storage::Automatic &&
-        !mentions(*value, *user.symbol))
+    if (user.kind == Kind::Variable && value->role == Role::Init &&
+        user.parent->parent->kind == Kind::Block && &user == user.parent + 1 &&
+        user.symbol->storage == Symbol::Storage::Automatic && !mentions(*value, *user.symbol))
       statement = user.parent;
     if (user.kind == Kind::If && value->role == Role::Condition && !user.child(Role::Init)) statement = &user;
     return statement && isPure(*value) && isFreeStatement(*statement) && !isValueOfBlock(*statement) &&
@@ -112,7 +113,9 @@ private:
                : nullptr;
   }
 
-  static bool isAssignment(const Node& binary) { return binary.child(Role::Left)->withoutParens().is(Flag::Written); }
+  static bool isAssignment(const Node& binary) {
+    return binary.child(Role::Left)->withoutParens().is(Flag::Written);
+  }
 
   /// The returned expression, if it is all of the body and each argument can stand wherever its parameter
   /// does.
