@@ -387,6 +387,30 @@ export default class Autotuner {
   }
 
   /**
+   * What an earlier experiment found. The scenario starts settled on the fastest version, and any other starts
+   * with the fastest of the nearest.
+   * @param {number | number[]} scenario A value for each scenario expression.
+   * @param {Record<string, number>} seconds For each version, and for "original", what a call took.
+   */
+  measured(scenario, seconds) {
+    const { keys, measurements } = this.#plan;
+    const key = [scenario].flat();
+    if (key.length !== keys.length || !key.every(Number.isFinite))
+      throw new StrategyError(`a measurement needs a number for each of the ${keys.length} scenario expressions before it`);
+    if (!isPlainObject(seconds) || !Object.hasOwn(seconds, "original"))
+      throw wrongArgument("what was measured", "an object such as {original: 0.4, tiled: 0.1}", seconds);
+    for (const [version, time] of Object.entries(seconds))
+      measurements.push({ key, version, seconds: requireNumber(`the seconds of '${version}'`, time, 1e-12), at: host.here() });
+    return this;
+  }
+
+  /** Weaves its rules as plain code that needs no runtime; all else runs as written. */
+  freeze() {
+    this.#plan.isFrozen = true;
+    return this;
+  }
+
+  /**
    * Lets a new choice take effect only here.
    * @param {Joinpoint} $point
    * @param {...string} scenario The scenario as it is spelled there. Default: the one that the site saw last.
@@ -473,10 +497,14 @@ export default class Autotuner {
       throw new StrategyError(`the tuner '${plan.name}' has nothing to choose from`, {
         help: "use .addVersion, .addAlgorithm or .addKnob before .build()",
       });
+    if (plan.isFrozen && plan.rules.length === 0)
+      throw new StrategyError(`the tuner '${plan.name}' is frozen, and has no rule that chooses`, { help: "add .rule(when, version)" });
+    if (plan.measurements.length > 0 && plan.metrics.length > 0)
+      throw new StrategyError(`the tuner '${plan.name}' has metrics, of which .measured says nothing`, { help: "use .operatingPoints" });
     if (plan.metrics.length > 0) this.#requireObservable(plan.measured ?? plan.facts, "take metrics of");
     // Loading is a good part of a small weave, so only the one that is needed is loaded.
     /** @type {typeof import("./tuner/Tuning.js").default} */
-    const weave = native.loadLibrary(`weft/tuner/${frozenReport ? "Freezing" : "Tuning"}.js`).default;
+    const weave = native.loadLibrary(`weft/tuner/${frozenReport || plan.isFrozen ? "Freezing" : "Tuning"}.js`).default;
     for (const knob of actingAs("build", () => whileBuilding(plan, () => weave(plan)))) knob.isBuilt = true;
   }
 }

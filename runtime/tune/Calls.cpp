@@ -3,6 +3,8 @@
 
 #include <exception>
 
+#include "trial/Run.h"
+#include "trial/Trials.h"
 #include "tune/Intrusion.h"
 #include "tune/Process.h"
 #include "tune/Thread.h"
@@ -68,12 +70,23 @@ bool fits(const Tuner& tuner, int keys, int count) {
   return keys == tuner.description().keyCount && count == std::ssize(tuner.description().inputs);
 }
 
+weft_call enterOnTrial(weft_site& site, Inputs inputs, const void* returnAddress) {
+  weft_call call{};
+  const Tuner* known = existingTuner(site);
+  if (trial::isRun())
+    call = trial::enterRun(known ? &known->description() : nullptr, inputs);
+  else
+    unseen([&] { call = trial::enter(tunerOf(site).description(), inputs, returnAddress); });
+  return call.choice ? call : weft_call{asWrittenAt(site)};
+}
+
 }  // namespace
 }  // namespace weft::runtime
 
 using namespace weft::runtime;
 
 weft_call weft_enter_slowly(weft_site* site, weft_slot* slot, const weft_input* given, int keys, int count) {
+  if (trial::areOrdered) return enterOnTrial(*site, Inputs(given, count), __builtin_return_address(0));
   Tuner* known = existingTuner(*site);
   if (known && known->idle()) return {known->asWritten()};
   if (insideRuntime) return {asWrittenAt(*site)};
@@ -102,6 +115,7 @@ weft_call weft_enter_slowly(weft_site* site, weft_slot* slot, const weft_input* 
 }
 
 void weft_leave_(weft_word ticket) {
+  if (trial::areOrdered) return trial::leaveRun();
   unseen([&] { Thread::current().leave(ticket, false); });
 }
 
@@ -141,6 +155,7 @@ void weft_compare_results_(weft_word ticket, long double given, long double exac
 }
 
 void weft_record_(weft_word ticket, int metric, double value) {
+  if (trial::areOrdered) return trial::recordInRun(metric, value);
   withFrame(ticket, [&](Frame& frame) {
     // In a checked call the metrics are the candidate's, which ran first.
     if (frame.secondRun) return;
@@ -162,6 +177,7 @@ void weft_guard_failed_(weft_lane* lane, weft_word ticket) {
 }
 
 void weft_guard_failed_at(weft_site* site) {
+  if (trial::isRun()) return trial::failGuardInRun();
   Tuner* tuner = site ? existingTuner(*site) : nullptr;
   if (Thread* thread = Thread::existing(); thread && !insideRuntime && (tuner || !site))
     thread->guardFailed(tuner);

@@ -97,6 +97,9 @@ void Description::finish() {
     });
   for (const Configuration& point : list)
     if (point.knobs.size() != knobs.size()) complain("a point was added before the last knob");
+  for (const Measurement& measurement : measurements)
+    if (std::ssize(measurement.key) != keyCount) complain("a measurement was added before the last key");
+  if (!measurements.empty() && metrics.size() > 1) complain("it has measurements of time, but other metrics too");
   if (options.check && options.measureApart)
     complain("results can't be checked when the measurement is apart from the site");
 }
@@ -215,6 +218,13 @@ void weft_add_constraint(weft_tuner* tuner, const char* goal, const char* field,
 }
 
 void weft_load_points(weft_tuner* tuner, const char* path) { tuner->description.pointsPath = stringOf(path); }
+
+void weft_add_measurement(weft_tuner* tuner, const double* key, int version, double seconds) {
+  Description& description = tuner->description;
+  if (!(seconds > 0)) return description.complain("a measurement's time is not above zero");
+  if (isAdded(description, description.versions, version, "version"))
+    description.measurements.push_back({{key, key + description.keyCount}, version, seconds});
+}
 
 void weft_set_option(weft_tuner* tuner, int option, double value) {
   Options& options = tuner->description.options;

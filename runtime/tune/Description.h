@@ -45,6 +45,13 @@ struct Configuration {
   auto operator<=>(const Configuration&) const = default;
 };
 
+/// What a call of a version took in an earlier experiment.
+struct Measurement {
+  std::vector<double> key;
+  int version = 0;
+  double seconds = 0;
+};
+
 struct Options {
   double budgetShare = 0.01, budgetSeconds = INFINITY, margin = 0.02;
   unsigned warmUp = 0;
@@ -80,6 +87,7 @@ struct Description {
   weft_search ownSearch = nullptr;
   std::vector<Configuration> list;
   std::string pointsPath;
+  std::vector<Measurement> measurements;
 
   int (*filter)(int, const double*, const weft_input*) = nullptr;
   void (*shape)(weft_space*, const weft_input*) = nullptr;

@@ -41,4 +41,25 @@ void ScenarioRecord::absorb(ScenarioRecord news) {
   *this = std::move(news);
 }
 
+std::vector<ScenarioRecord> measuredScenarios(const Description& description) {
+  std::vector<Measurement> fastestFirst = description.measurements;
+  std::ranges::sort(fastestFirst, {}, &Measurement::seconds);
+  std::vector<ScenarioRecord> records;
+  for (const auto& [key, version, seconds] : fastestFirst) {
+    Configuration configuration{version, description.space.initial};
+    auto record = std::ranges::find(records, key, &ScenarioRecord::features);
+    if (record == records.end())
+      record = records.insert(
+          record,
+          {.features = key, .goal = description.states[0].signature(), .searched = true, .best = configuration});
+    const bool isBest = record->candidates.empty();
+    record->candidates.push_back({.configuration = configuration,
+                                  .verdict = isBest ? Verdict::Active : Verdict::Beaten,
+                                  .reason = isBest ? "" : "slower when it was measured beforehand",
+                                  .runs = settledRuns,
+                                  .given = {{.mean = seconds}}});
+  }
+  return records;
+}
+
 }  // namespace weft::runtime

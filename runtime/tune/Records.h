@@ -53,6 +53,9 @@ std::string encodeKnowledge(const Description& description, const Knowledge& kno
 /// Nothing if the text is damaged or doesn't fit the description.
 std::optional<Knowledge> decodeKnowledge(const Description& description, const std::string& text);
 
+/// The description's measurements, as scenarios whose race is over.
+std::vector<ScenarioRecord> measuredScenarios(const Description& description);
+
 /// The operating points that a report holds for this tuner. Throws std::runtime_error with the cause.
 std::vector<ScenarioRecord> decodePoints(const Description& description, const std::string& text);
 

@@ -59,6 +59,7 @@ Tuner::Tuner(const Description& description)
   context_.budget.add(known_.balance);
   nextSave_ = systemSeconds() + 1;
   loadPoints();
+  measured_ = measuredScenarios(description);
 }
 
 void Tuner::giveUp(const std::string& mistake) {
@@ -136,6 +137,8 @@ std::optional<Configuration> Tuner::nearestWinner(const Scenario& scenario) cons
     if (other.best().sampleCount() >= 2) consider(other.features(), other.best().configuration);
   for (const auto& [key, record] : known_.scenarios)
     if (record.best) consider(record.features, *record.best);
+  for (const ScenarioRecord& record : measured_)
+    if (record.best) consider(record.features, *record.best);
   return winner ? std::optional(*winner) : std::nullopt;
 }
 
@@ -145,12 +148,15 @@ void Tuner::inform(Scenario& scenario, std::uint64_t key) {
     return distanceBetween(scenario.features(), record.features);
   };
   auto points = std::ranges::min_element(points_, {}, distance);
+  auto measured = std::ranges::min_element(measured_, {}, distance);
   bool explores = settings().mode == Mode::Tune && description_.search != SearchKind::None;
   if (auto known = known_.scenarios.find(key); known != known_.scenarios.end()) {
     scenario.resume(known->second);
     known_.scenarios.erase(known);
   } else if (points != points_.end() && (!explores || distance(*points) == 0)) {
     scenario.resume(*points);
+  } else if (measured != measured_.end() && (!explores || distance(*measured) == 0)) {
+    scenario.resume(*measured);
   } else if (std::optional<Configuration> winner = explores ? nearestWinner(scenario) : std::nullopt) {
     scenario.race().startFrom(*winner);
   }

@@ -95,7 +95,7 @@ private:
 
   Store store_;
   Knowledge known_;
-  std::vector<ScenarioRecord> points_;
+  std::vector<ScenarioRecord> points_, measured_;
   double nextSave_ = 0;
   /// False after a save that failed.
   bool saved_ = true;

@@ -60,6 +60,7 @@ struct Command {
 /// Runs the command that `words` name, or prints the help that they ask for. Returns the exit status.
 int runCommandLine(const std::vector<Command>& commands, std::vector<std::string> words);
 
+Command autoCommand();
 Command weaveCommand();
 Command buildCommand();
 Command runCommand();

@@ -12,6 +12,7 @@ namespace {
 
 std::vector<Command> allCommands() {
   return {
+      autoCommand(),       //
       weaveCommand(),      //
       buildCommand(),      //
       runCommand(),        //

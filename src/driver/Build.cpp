@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/Files.h"
 #include "base/Parallel.h"
 #include "driver/JavaBuild.h"
 #include "driver/Overlay.h"
@@ -38,11 +39,13 @@ public:
         units_(project.units),
         overlay_(program) {}
 
-  void run() {
+  void run(const std::string& keptObjects = {}) {
     addNewSources();
     nameObjects();
     inParallel(units_.size(), [&](size_t index) { compile(units_[index], objects_[index]); });
     link();
+    for (size_t index = 0; !keptObjects.empty() && index < objects_.size(); ++index)
+      writeFile(keptObjectPath(keptObjects, index), readFile(objects_[index]));
   }
 
   void writeAssembly(const std::string& source, std::vector<std::string> flags) {
@@ -133,8 +136,9 @@ private:
 
 }  // namespace
 
-void buildProgram(const Project& project, const Weaving& weaving, const std::string& output) {
-  weaving.refuseOverwritingInput(output);
+std::string keptObjectPath(const std::string& folder, size_t unit) { return fmt::format("{}/{}.o", folder, unit); }
+
+void requireProgramName(const std::string& output) {
   // As in `-o *.c`, where the first source is taken for the output and so was never read.
   if (CompilerArguments({output}).all().front().role == ArgumentRole::Source || isStrategyFile(output) ||
       output.ends_with(".java"))
@@ -142,7 +146,13 @@ void buildProgram(const Project& project, const Weaving& weaving, const std::str
   if (project.isJava()) return buildJava(project, weaving, output);
   if (std::filesystem::is_directory(output) || output.ends_with('/'))
     throw Error(fmt::format("can't write the program to '{}': it is a folder", output));
-  Builder(project, weaving.program(), output).run();
+}
+
+void buildProgram(const Project& project, const Weaving& weaving, const std::string& output,
+                  const std::string& keptObjects) {
+  weaving.refuseOverwritingInput(output);
+  requireProgramName(output);
+  Builder(project, weaving.program(), output).run(keptObjects);
 }
 
 void buildTrial(Project project, Program& program, const script::TrialBuild& trial) {

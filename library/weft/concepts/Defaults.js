@@ -20,14 +20,14 @@ const unmarkable = /\b(musttail|naked|co_await|co_yield|co_return|omp\s+declare\
 const smallFunctions = new Map();
 
 /** @param {Call} $call */
-function isQuick($call) {
+export function isQuick($call) {
   const $definition = $call.definition;
   if ($definition?.body) return isSmall($definition);
   return $call.isOperator ? !/<<|>>|\(\)/.test($call.name) : quickCallee.test($call.name);
 }
 
 /** @param {Joinpoint} $code A function or a loop. @returns {boolean} */
-function isSmall($code) {
+export function isSmall($code) {
   const known = smallFunctions.get($code.astId);
   if (known !== undefined) return known;
   // So recursion is not small.

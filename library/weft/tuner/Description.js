@@ -192,6 +192,17 @@ export default class Description {
     this.#statements.push(`weft_set_rule(tuner, ${name});`);
   }
 
+  #addMeasurements() {
+    for (const { key, version: name, seconds, at } of this.plan.measurements) {
+      const { version } = blaming(at, () => this.space.choice(name, {}));
+      // A rule's condition may have become a key too.
+      const values = Array.from({ length: Math.max(this.inputs.keyCount, 1) }, (_, index) => literal(key[index] ?? 0));
+      this.#statements.push(
+        `{ static const double key[] = {${values.join(", ")}}; weft_add_measurement(tuner, key, ${version}, ${seconds}); }`,
+      );
+    }
+  }
+
   #addSearch() {
     const { search, facts } = this.plan;
     if (search?.$function)
@@ -227,6 +238,7 @@ export default class Description {
     this.#addFilter();
     this.#addRules();
     this.#addSearch();
+    this.#addMeasurements();
     this.#statements.push(
       ...goals,
       ...[...plan.options].map(([option, value]) => `weft_set_option(tuner, ${option}, ${value});`),

@@ -61,11 +61,8 @@ class Freezing extends Weaver {
   constructor(plan) {
     super(plan);
     this.inputs = Inputs.keysOf(plan);
-    this.winners = winnersOf(
-      plan.name,
-      this.space,
-      this.inputs.all.map(({ name }) => name),
-    );
+    const keyNames = this.inputs.all.map(({ name }) => name);
+    this.winners = plan.isFrozen ? [] : winnersOf(plan.name, this.space, keyNames);
   }
 
   /**
@@ -148,7 +145,8 @@ class Freezing extends Weaver {
     const rules = plan.rules.map(({ when, version, knobs, at }) => {
       const choice = blaming(at, () => space.choice(version, knobs));
       const test = this.#nullSafe(when);
-      if (!failedCheck(plan.name, space.versionNames[choice.version], choice.setting)) return { test, choice };
+      if (plan.isFrozen || !failedCheck(plan.name, space.versionNames[choice.version], choice.setting))
+        return { test, choice };
       host.warn(`this rule's choice gave a wrong result in '${frozenReport}', so it is frozen as the code as written`, {
         location: at,
       });

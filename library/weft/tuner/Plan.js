@@ -46,6 +46,9 @@ export default class Plan {
   states = [{ name: "", constraints: [] }];
   /** @type {string[]} */
   pointFiles = [];
+  /** @type {{key: number[], version: string, seconds: number, at: Place}[]} */
+  measurements = [];
+  isFrozen = false;
   /** @type {Map<string, number>} For weft_set_option. */
   options = new Map();
   /** @type {{$at: Joinpoint, keys: Written[]} | undefined} */

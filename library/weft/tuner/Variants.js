@@ -25,6 +25,14 @@ import Staged from "./Staged.js";
 /** Each is compiled, so a knob with hundreds of values is a mistake here. */
 const MOST_COPIES = 64;
 
+/**
+ * The transform of a copy that is compiled as in a plain build: it may fuse multiply-adds, so it is only for timing.
+ * @param {Joinpoint} $copy
+ */
+export function asBuilt($copy) {
+  primitives.scaffoldAround($copy, $copy.isInTemplate || /** @type {FunctionJp} */ ($copy).isTemplate ? "" : "__attribute__((noinline)) ", "");
+}
+
 /** @param {Knob[]} knobs */
 function asParameters(knobs) {
   return knobs.map(({ type, identifier }) => ({ type, name: identifier }));
@@ -83,7 +91,7 @@ export default class Variants {
         const callee = $code ? this.#calleeText(primitives.declareFor(site, $code)) : algorithm.name;
         return { version, pins, $code, callee, leading: [], arguments: passed };
       }
-      if (kind === "statement" && specialize.length === 0)
+      if (kind === "statement" && specialize.length === 0 && transform !== asBuilt)
         return { version, pins, $code: primitives.copyStatement(site, wanted, options), leading: [], arguments: [] };
       if (kind === "statement") {
         const outlined = primitives.outlineCopy(site, wanted, options);

@@ -5,7 +5,7 @@ import Goals from "./Goals.js";
 import { primitives } from "./Primitives.js";
 import { argumentsOf, connectVariables, constantsFor, parametersAmong, publishing, reentry } from "./Settings.js";
 import Space from "./Space.js";
-import Variants from "./Variants.js";
+import Variants, { asBuilt } from "./Variants.js";
 
 /** @typedef {import("./Variants.js").Variant} Variant */
 /** @typedef {import("./Settings.js").Values} Values */
@@ -99,7 +99,8 @@ export default class Weaver {
     const constants = constantsFor(facts.kind === "statement" ? space.knobs : space.siteKnobs, valueOf, facts.isC89);
     const assignments = [...publishing(space.knobs, valueOf), ...dispatch.assignments];
     weaveDispatch(facts, this.$prepared ?? facts.site, { ...dispatch, prefix, assignments, constants });
-    for (const $code of [facts.site, ...[...variants, this.#original].flatMap((variant) => variant?.$code ?? [])])
+    const unfused = variants.filter(({ version }) => this.plan.candidates[version - 1].transform !== asBuilt);
+    for (const $code of [facts.site, ...[...unfused, this.#original].flatMap((variant) => variant?.$code ?? [])])
       primitives.forbidFusing($code);
   }
 
