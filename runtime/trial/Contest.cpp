@@ -146,7 +146,7 @@ std::optional<weft_call> Contest::supervise() {
   if (!memory_.emplace(callersFrames_, scores_.data()).takeHashes()) return std::nullopt;
   if (auto call = run(0, 10 * order_.seconds + 2)) return call;
   if (scores_[0].isOut) return std::nullopt;
-  report(0, "compared", static_cast<double>(memory_->findChangedWords()) * 1e-12);
+  report(0, "comparedMegabytes", static_cast<double>(memory_->findChangedWords()) * 1e-6);
 
   const auto limit = [&](double ratio) { return ratio * scores_[leader()].firstSeconds + 0.005; };
   for (size_t at = 1; at < entrants_.size() && !isLate(); ++at)

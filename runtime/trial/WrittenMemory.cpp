@@ -1,6 +1,7 @@
 #include "trial/WrittenMemory.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -68,6 +69,9 @@ WrittenMemory::WrittenMemory(std::uintptr_t callersFrames, const void* ownArray)
     return 0;
   };
   dl_iterate_phdr(ignoreLibrary, &ignored_);
+  // What glibc keeps of a thread, its id included, differs in each fork.
+  constexpr size_t threadRecordBytes = 2560;
+  ignored_.push_back({pthread_self(), pthread_self() + threadRecordBytes});
 }
 
 /// Visits the block's address and its number, which is the same in every fork.

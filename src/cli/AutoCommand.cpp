@@ -109,6 +109,7 @@ nlohmann::json jobOf(const Invocation& invocation, const std::string& folder) {
           {"verify", invocation.value("--verify")},
           {"freezes", invocation.has("--freeze")},
           {"threads", invocation.has("--threads")},
+          {"isVerbose", invocation.has("--trials")},
           // Nobody would see a prompt, so a terminal is not read.
           {"input", isatty(STDIN_FILENO) ? -1 : fcntl(STDIN_FILENO, F_DUPFD, 3)}};
 }
@@ -157,6 +158,7 @@ Command autoCommand() {
           {"--verify", "COMMAND", "A shell command that must succeed after a run of EXE, whose output it is given"},
           {"--threads", "", "Also try running loops on several threads"},
           {"--freeze", "", "Keep no tuner: the winners become plain code with no runtime"},
+          {"--trials", "", "Show each trial: the candidate's code and its time"},
       }),
       .operands = Command::Operands::CompilerArguments,
       .takesProgramArguments = true,

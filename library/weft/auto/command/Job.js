@@ -16,6 +16,7 @@ import native from "weft:native";
  * @property {string} verify
  * @property {boolean} freezes
  * @property {boolean} threads
+ * @property {boolean} isVerbose
  * @property {number} input The descriptor of weft's own standard input, or -1.
  * @property {"done" | "interrupted" | "failed"} [ending] Of the search.
  */

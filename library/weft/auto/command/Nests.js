@@ -38,6 +38,15 @@ function nestsIn($loop) {
   return [$loop, ...(drives ? inner.flatMap(nestsIn) : [])];
 }
 
+/** Whether the nest only computes, and calls the function with what changes from one iteration to the next. @param {Loop} $nest @param {FunctionJp} $function */
+export function callsAcross($nest, $function) {
+  /** @type {Call[]} */
+  const calls = $nest.descendants("call");
+  const counters = $nest.descendantsAndSelf("loop").map(({ controlVar }) => controlVar);
+  const varies = (/** @type {Call} */ $call) => $call.descendants("varref").some(({ name, vardecl }) => counters.includes(name) || (vardecl && $nest.contains(vardecl)));
+  return !calls.some(reachesOutside) && calls.some(($call) => $call.definition?.equals($function) && varies($call));
+}
+
 /** In the same order in every process. @returns {Loop[]} */
 export function allNests() {
   return functionsWorthTiming().flatMap(($function) =>

@@ -18,6 +18,7 @@
  * @property {import("./Nests.js").Value[]} values
  * @property {Tally[]} tallies
  * @property {number[]} callers
+ * @property {CountedNest[]} [helpers] The hot nests that it runs in the functions that it calls.
  */
 
 /**

@@ -4,6 +4,7 @@ import { build } from "./Builds.js";
 import { job, pathOf, progress, save, secondsLeft, secondsSpent } from "./Job.js";
 import { profile } from "./Sites.js";
 import Standings, { SURE_SPEEDUP } from "./Standings.js";
+import { versionLines } from "./StrategyText.js";
 import { counted, percent, ratio, timeText } from "./Table.js";
 import { holdRound, PLAIN } from "./Trials.js";
 import { failureOf, printedBy, run, verifyByCommand } from "./Workload.js";
@@ -105,6 +106,13 @@ function entriesFor(site, standings) {
   return [...entries].map(([candidate, scenarios]) => ({ site, candidate, scenarios })).sort((a, b) => rank(a) - rank(b));
 }
 
+/** @param {Entry} entry @param {Standings} standings */
+function showTrial({ site, candidate, scenarios }, standings) {
+  const results = scenarios.flatMap((scenario) => standings.of(site, scenario).filter((one) => one.candidate === candidate));
+  const texts = results.map(({ seconds, speedup, fault }) => fault || `${timeText(seconds)}, ${ratio(speedup)}`);
+  progress([`  ${site.name}: ${texts.join("; ") || "not run"}`, ...versionLines(candidate)].join(`\n${" ".repeat(12)}`));
+}
+
 /** @param {Findings} findings @param {Joinpoint[]} points @param {number} reserve The seconds that the end will take. */
 function holdRounds(findings, points, reserve) {
   const { sites } = findings;
@@ -119,6 +127,7 @@ function holdRounds(findings, points, reserve) {
     progress(`round ${number}: building and trying ${counted(entries.length, "candidate")}`);
     holdRound(entries, (round) => (findings.rounds.push(round), save(findings)), secondsToSpare, number);
     const after = new Standings(findings);
+    if (job.isVerbose) for (const entry of entries) showTrial(entry, after);
     for (const [at, site] of sites.entries()) {
       if (!entries.some((entry) => entry.site === site)) continue;
       const leaders = site.scenarios.flatMap((_, scenario) => after.of(site, scenario).slice(0, 1)).filter(({ speedup }) => speedup > 0);
@@ -155,6 +164,7 @@ function search() {
   for (const [at, site] of findings.sites.entries()) {
     for (const scenario of site.scenarios.keys()) if (secondsLeft() > 0) gather(site, scenario, () => propose(found.points[at], factsOf(site, scenario)));
     progress(`  ${site.title} (${site.place}): ${percent(site.share)} of the time, ${counted(site.candidates.length, "candidate")}`);
+    if (job.isVerbose) for (const scenario of site.scenarios.keys()) progress(`    ${JSON.stringify(factsOf(site, scenario))}`);
   }
   save(findings);
   holdRounds(findings, found.points, reserve);

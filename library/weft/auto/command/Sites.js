@@ -5,7 +5,7 @@ import native from "weft:native";
 import { primitives } from "../../tuner/Primitives.js";
 import { build } from "./Builds.js";
 import { pathOf, progress, secondsLeft } from "./Job.js";
-import { allNests, valuesOf } from "./Nests.js";
+import { allNests, callsAcross, valuesOf } from "./Nests.js";
 import { groupsOf, scenariosOf, sumOf } from "./Scenarios.js";
 import { run } from "./Workload.js";
 
@@ -51,6 +51,8 @@ const LONG_CALL = 30e-6;
 /** @param {CountedNest} nest */
 const ownSecondsOf = ({ tallies }) => sumOf(tallies, ({ ownSeconds }) => ownSeconds);
 /** @param {CountedNest} nest */
+const callsOf = ({ tallies }) => sumOf(tallies, ({ calls }) => calls);
+/** @param {CountedNest} nest */
 const isShort = ({ tallies }) => sumOf(tallies, ({ seconds }) => seconds) < LONG_CALL * sumOf(tallies, ({ calls }) => calls);
 
 /**
@@ -77,6 +79,23 @@ function takeCensus(loops, detailed) {
 
 /** @param {Loop} $loop @returns {FunctionJp} */
 const functionOf = ($loop) => $loop.ancestor("function");
+
+/**
+ * A helper that holds one loop, such as a column's sum, offers little by itself: it gains once the loop that
+ * calls it is reordered with it. So the calling nest is hot too, with the helper's time.
+ * @param {CountedNest[]} hot
+ * @param {CountedNest[]} all
+ */
+function withCallers(hot, all) {
+  const found = new Set(hot);
+  for (const nest of hot.filter((one) => !isShort(one))) {
+    const [caller] = all.filter(({ number }) => nest.callers.includes(number)).sort((a, b) => callsOf(b) - callsOf(a));
+    if (!caller || callsOf(nest) < 4 * callsOf(caller) || !callsAcross(caller.$loop, functionOf(nest.$loop))) continue;
+    caller.helpers = [...(caller.helpers ?? []), nest];
+    found.add(caller);
+  }
+  return [...found];
+}
 
 /** Why it can't be tuned, if it can't. @param {Joinpoint} $site */
 function obstacleAt($site) {
@@ -131,7 +150,7 @@ function describe($site, nests, runSeconds) {
     name: $site instanceof Loop ? `${$function.name}.loop${$site.rank.join(".")}` : $function.name,
     title: $site instanceof Loop ? `loop in ${$function.qualifiedName}` : $function.qualifiedName,
     place: `${$site.filename}:${$site.line}`,
-    share: Math.min(1, sumOf(nests, ownSecondsOf) / runSeconds),
+    share: Math.min(1, sumOf(nests.flatMap((nest) => [nest, ...(nest.helpers ?? [])]), ownSecondsOf) / runSeconds),
     isFunction: $site instanceof FunctionJp,
     acrossNests: false,
     select: selectOf($site, $function),
@@ -183,7 +202,7 @@ export function profile() {
   const { seconds, nests, hot } = census;
   for (const nest of nests) if (detailed.includes(nest.number)) nest.values = valuesOf(nest.$loop);
 
-  const chosen = groupsOf(hot, ({ $loop }) => functionOf($loop).astId).flatMap((group) => sitesAmong(group, nests));
+  const chosen = groupsOf(withCallers(hot, nests), ({ $loop }) => functionOf($loop).astId).flatMap((group) => sitesAmong(group, nests));
   const sites = chosen.map(({ $site, nests: own }) => describe($site, own, seconds));
   sites.forEach((site, at) => {
     if (sites.slice(0, at).some(({ name }) => name === site.name)) site.name += `.${at}`;
@@ -191,7 +210,8 @@ export function profile() {
   chosen.forEach(({ $site, nests: own }, at) => {
     const isNested = (/** @type {typeof chosen[0]} */ other) => other.$site !== $site && $site.contains(other.$site);
     const isCalled = (/** @type {typeof chosen[0]} */ other) =>
-      other.$site !== $site && other.nests.some((nest) => isShort(nest) && !own.includes(nest) && own.some(({ number }) => nest.callers.includes(number)));
+      other.$site !== $site &&
+      other.nests.some((nest) => !own.includes(nest) && own.some(({ number, helpers }) => helpers?.includes(nest) || (isShort(nest) && nest.callers.includes(number))));
     sites[at].acrossNests = chosen.some(isNested);
     sites[at].rivals = sites.filter((_, other) => isNested(chosen[other]) || isCalled(chosen[other])).map(({ name }) => name);
   });

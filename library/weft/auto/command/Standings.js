@@ -89,7 +89,8 @@ export default class Standings {
 
   /** The bytes that the original changed. @param {Site} site @param {number} scenario */
   comparedBytes(site, scenario) {
-    return this.#linesOf(site, scenario, "original").find(({ outcome }) => outcome === "compared")?.value ?? 0;
+    const line = this.#linesOf(site, scenario, "original").find(({ outcome }) => outcome === "comparedMegabytes");
+    return 1e6 * (line?.value ?? 0);
   }
 
   /** Why no contest came about, if none did. @param {Site} site @param {number} scenario */

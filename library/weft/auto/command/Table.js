@@ -84,7 +84,8 @@ function detailLines(site, standings, isTuned) {
  * @param {Site[]} tuned
  */
 export function tableLines(standings, tuned) {
-  const sites = standings.sites.filter((site) => !site.acrossNests || site.candidates.length > 0).sort((a, b) => b.share - a.share);
+  const isWorthALine = (/** @type {Site} */ { candidates, acrossNests, share }) => candidates.length > 0 || (!acrossNests && share >= 0.02);
+  const sites = standings.sites.filter(isWorthALine).sort((a, b) => b.share - a.share);
   if (sites.length === 0) return [];
   const rows = sites.flatMap((site) => {
     const cells = site.scenarios.map(({ calls, seconds }, scenario) => {

@@ -44,6 +44,7 @@ export default class TrialTuner extends Autotuner {
     this.#site = $site;
     this.#name = name;
     const results = resultsOf($site).slice(0, MOST_RESULTS);
+    primitives.requireRuntime();
     if (results.length > 0) host.model.addSupport($site.ancestor("file"), "WEFT_TRIAL", "#include <weft/trial.h>");
     results.forEach((expression, at) => this.metric(`result${at}`, expression));
   }
