@@ -207,6 +207,8 @@ void addScaffoldingFunctions(Table& table) {
              }),
       action("forbidFusing", "void", "Keeps compilers from fusing multiply-adds in the code and its callees.",
              {at}, [](Call& c) { forbidFusing(c.program, c.handleAt(0)); }),
+      action("keepOutOfLine", "void", "Keeps compilers from inlining a function.", {at},
+             [](Call& c) { keepOutOfLine(c.program, c.handleAt(0)); }),
       action("declareOnUse", "void", "Declares an identifier in each file that new code uses it in.",
              {identifier, text}, [](Call& c) { c.program.declareOnUse(c.text(0), c.text(1)); }),
       action("readOncePerCall", "void", "Has functions read a thread-local variable as they are entered.",

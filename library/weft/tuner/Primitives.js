@@ -79,6 +79,7 @@ import host from "weft:host";
  * @property {(variable: Joinpoint, at: Joinpoint) => {isInScope: boolean, isAssigned: boolean, isLocal: boolean, isConst: boolean}} variableFacts
  * @property {(code: Joinpoint[], extra: string) => string} fingerprint
  * @property {(code: Joinpoint) => void} forbidFusing
+ * @property {(fn: Joinpoint) => void} keepOutOfLine
  * @property {(code: Joinpoint) => Purity} purityOf
  * @property {(expression: Joinpoint) => boolean} isAddressTaken
  * @property {(at: Joinpoint, before: string, after: string) => void} wrapCode

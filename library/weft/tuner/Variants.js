@@ -30,7 +30,7 @@ const MOST_COPIES = 64;
  * @param {Joinpoint} $copy
  */
 export function asBuilt($copy) {
-  primitives.scaffoldAround($copy, $copy.isInTemplate || /** @type {FunctionJp} */ ($copy).isTemplate ? "" : "__attribute__((noinline)) ", "");
+  primitives.keepOutOfLine($copy);
 }
 
 /** @param {Knob[]} knobs */

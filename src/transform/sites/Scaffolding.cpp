@@ -1,5 +1,6 @@
 #include "transform/sites/Scaffolding.h"
 
+#include "transform/code/Declarator.h"
 #include "transform/code/Layout.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/Reindent.h"
@@ -96,6 +97,14 @@ void scaffoldAround(Program& program, const Node& node, std::string_view before,
     return Snippet::hidden(inLocalStyle(program, node, text, indentation));
   };
   program.apply(*node.tree, EditPlan().wrap(node.range, hidden(before), hidden(after)));
+}
+
+void keepOutOfLine(Program& program, const Handle& function) {
+  program.atFinish([&program, function] {
+    const Node& node = program.node(function);
+    program.apply(*node.tree, EditPlan().insert({qualifierOf(node).begin, node.name.end}, Side::Before,
+                                                Snippet::hidden("__attribute__((noinline)) ")));
+  });
 }
 
 Handle enclose(Program& program, const Handle& statement) {

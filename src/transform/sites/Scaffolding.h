@@ -19,4 +19,7 @@ void scaffoldAround(Program& program, const Node& node, std::string_view before,
 /// Puts braces around a statement and its pragmas, and returns the new block.
 Handle enclose(Program& program, const Handle& statement);
 
+/// Keeps compilers from inlining the function.
+void keepOutOfLine(Program& program, const Handle& function);
+
 }  // namespace weft

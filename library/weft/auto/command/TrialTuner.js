@@ -36,6 +36,7 @@ export const forbidFusing = ($site) => primitives.forbidFusing(definitionOf($sit
 export default class TrialTuner extends Autotuner {
   #site;
   #name;
+  #declaration;
 
   /** @param {Joinpoint} $selected @param {string} name */
   constructor($selected, name) {
@@ -43,6 +44,7 @@ export default class TrialTuner extends Autotuner {
     const $site = definitionOf($selected);
     this.#site = $site;
     this.#name = name;
+    this.#declaration = $site.code.split("{")[0];
     const results = resultsOf($site).slice(0, MOST_RESULTS);
     primitives.requireRuntime();
     if (results.length > 0) host.model.addSupport($site.ancestor("file"), "WEFT_TRIAL", "#include <weft/trial.h>");
@@ -74,10 +76,8 @@ export default class TrialTuner extends Autotuner {
 
   /** @override */
   build() {
-    const $site = this.#site;
-    const isInlinable = $site instanceof FunctionJp && !$site.isInTemplate && !$site.isTemplate && !$site.isInline;
     super.build();
     // With a frame of its own, the function's results are told from its scratch on the stack.
-    if (isInlinable) primitives.scaffoldAround($site, "__attribute__((noinline)) ", "");
+    if (this.#site instanceof FunctionJp && !/always_inline/.test(this.#declaration)) primitives.keepOutOfLine(this.#site);
   }
 }

@@ -3,7 +3,7 @@ import host from "weft:host";
 import native from "weft:native";
 
 import { build, sourcesOf } from "./Builds.js";
-import { pathOf } from "./Job.js";
+import { job, pathOf } from "./Job.js";
 import { siteLines, strategyText, versionLines } from "./StrategyText.js";
 import { run } from "./Workload.js";
 
@@ -74,6 +74,7 @@ export function holdRound(entries, announce, secondsLeft, number) {
       race(batch, output, pathOf(`results-${number}-${part}.jsonl`), announce, secondsLeft());
       continue;
     }
+    if (job.isVerbose) native.print(built.messages, true);
     const culprit = batch.length === 1 ? batch[0] : blamed(batch, text, built.messages);
     if (culprit) culprit.candidate.dropped = `did not compile: ${built.cause}`;
     const left = batch.filter(({ candidate }) => !candidate.dropped);
