@@ -71,6 +71,7 @@ void buildOnRequest(Project project, const nlohmann::json& request) {
 void requireRoomForResults(const Invocation& invocation, const Project& project) {
   const std::string output = invocation.value("-o"), strategy = output + ".lara";
   if (output.empty()) throw UsageError("name the program to build: -o EXE");
+  if (project.isJava()) throw UsageError("'weft auto' takes C and C++", "for Java, write a strategy and use 'weft build'");
   if (!project.strategy.empty())
     throw UsageError(fmt::format("'weft auto' writes the strategy itself, so it can't take '{}'", project.strategy),
                      "to apply that one, use 'weft build'");

@@ -143,15 +143,15 @@ void requireProgramName(const std::string& output) {
   if (CompilerArguments({output}).all().front().role == ArgumentRole::Source || isStrategyFile(output) ||
       output.ends_with(".java"))
     throw UsageError(fmt::format("can't write the program to '{}': that is the name of a source", output));
-  if (project.isJava()) return buildJava(project, weaving, output);
-  if (std::filesystem::is_directory(output) || output.ends_with('/'))
-    throw Error(fmt::format("can't write the program to '{}': it is a folder", output));
 }
 
 void buildProgram(const Project& project, const Weaving& weaving, const std::string& output,
                   const std::string& keptObjects) {
   weaving.refuseOverwritingInput(output);
   requireProgramName(output);
+  if (project.isJava()) return buildJava(project, weaving, output);
+  if (std::filesystem::is_directory(output) || output.ends_with('/'))
+    throw Error(fmt::format("can't write the program to '{}': it is a folder", output));
   Builder(project, weaving.program(), output).run(keptObjects);
 }
 
