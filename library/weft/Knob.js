@@ -75,6 +75,8 @@ export default class Knob {
   initializesVariable = false;
   /** Whether that variable keeps what the tuner last gave it, since the program never assigns it. */
   ownsVariable = false;
+  /** Whether the runtime remembers what the program had put in that variable. */
+  remembersOwnValue = false;
   /** @type {string | undefined} An expression for the initial value, if only the running program knows it. */
   initialAtRunTime;
 

@@ -1,4 +1,5 @@
 // The C API of memoization. A hit leaves errno and the floating-point flags as the computation did.
+#include <pthread.h>
 #include <algorithm>
 #include <cerrno>
 #include <cfenv>
@@ -46,6 +47,18 @@ void openMiss(weft_memo_call& call, MemoLane& lane) {
   if (call.raised_) std::feclearexcept(call.raised_);
 }
 
+void findDeepStack(weft_memo_lane& lane) {
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  size_t bytes = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &lowest, &bytes);
+    pthread_attr_destroy(&attributes);
+  }
+  lane.deep_stack_ = reinterpret_cast<std::uintptr_t>(lowest);
+  lane.deep_bytes_ = bytes / 2;
+}
+
 void raiseFlags(int flags) {
   if (int missing = flags ? flags & ~std::fetestexcept(flags) : 0) std::feraiseexcept(missing);
 }
@@ -61,6 +74,7 @@ weft_memo_lane* weft_memo_lane_(weft_memo* memo) {
   MemoLane* lane = nullptr;
   try {
     lane = &Memo::of(*memo).laneFor(&Thread::current());
+    if (memo->shape->flags & WEFT_MEMO_RECURSIVE) findDeepStack(*lane);
   } catch (const std::exception&) {
     lane = nullptr;
   }

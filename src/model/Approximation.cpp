@@ -21,6 +21,7 @@ Value readValue(const Call& c, const Node& code, const Purity::Read& read) {
                         {"qualifiedName", Call::toValue(root ? root->qualifiedName : "this")},
                         {"field", Call::toValue(field)},
                         {"isBeyond", Call::toValue(isBeyond)},
+                        {"isSteady", Call::toValue(read.isSteady)},
                         {"isHidden", Call::toValue(isHidden)}}};
 }
 

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "weft/approx.h"
+#include "weft/memo.h"
 #include "weft/tune.h"
 
 namespace {
@@ -82,9 +84,53 @@ void exercise(int seed) {
   }
 }
 
+/// The table is small at first, so that it grows and entries are replaced while others read them.
+std::array<long, 2> remembered(long x) {
+  static const weft_memo_shape shape{"remembered", sizeof x, 2 * sizeof x, 4, 64, WEFT_MEMO_RECURSIVE};
+  static weft_memo memo = WEFT_MEMO(&shape);
+  static WEFT_THREAD weft_memo_lane* lane;
+  std::array<long, 2> result{x, -x}, found{};
+  if (!weft_memo_wanted(&memo, &lane)) return result;
+  WEFT_MEMO_CALL(call, sizeof x);
+  weft_memo_add(&call, &x, sizeof x);
+  if (weft_memo_find(&call, lane, &found, 0)) return found;
+  weft_memo_store(&call, &result);
+  return result;
+}
+
+/// A version whose error is `off`, under a bound of 1.
+double audited(double off) {
+  static weft_site site = WEFT_SITE("audited", [](weft_tuner* tuner) {
+    weft_add_version(tuner, "rough");
+    weft_audit(tuner, WEFT_MAX, 4);
+    weft_add_constraint(tuner, nullptr, "error", "<=", 1, 0, 0);
+  });
+  static WEFT_THREAD weft_slot slot;
+  weft_call call = weft_enter(&site, &slot, nullptr, 0, 0);
+  double result = 0;
+  weft_compare_as(call, WEFT_ARRAY(WEFT_DOUBLE, sizeof result));
+  weft_check(call, &result, sizeof result);
+  do {
+    result = call.choice->version * off;
+    weft_record(call, 0, 1e-4 / (1 + call.choice->version));
+  } while (weft_again(&call));
+  return result;
+}
+
+void approximate() {
+  for (long at = 0; at < 3000; ++at) {
+    require(remembered(at % 90) == std::array{at % 90, -(at % 90)});
+    audited(at / 500 % 2 ? 2 : 0.5);
+  }
+}
+
 }  // namespace
 
 int main() {
+  {
+    std::array<std::jthread, 3> threads;
+    for (std::jthread& thread : threads) thread = std::jthread(approximate);
+  }
   // The second wave takes over the lanes of the first.
   for (int wave = 0; wave < 2; ++wave) {
     std::vector<std::jthread> threads(3);

@@ -8,6 +8,8 @@ import { primitives } from "../tuner/Primitives.js";
 import { shapeOf } from "../tuner/Regions.js";
 
 /** @typedef {import("../tuner/Primitives.js").Purity} Purity */
+/** @typedef {Purity["reads"][number]} Read */
+/** @typedef {import("../tuner/Mistakes.js").Written} Written */
 /** @typedef {{text: string, type?: Type, $at: Joinpoint}} Part An object whose value belongs in the key. */
 
 /** A longer key takes longer to compare than most functions take to run. */
@@ -29,11 +31,27 @@ function mayHoldAddress(type) {
   return openFieldsOf(type)?.some(($field) => mayHoldAddress($field.type)) ?? true;
 }
 
+/**
+ * Whether a region that the strategy names stands for something that the function reads.
+ * @param {Written} region
+ * @param {Read} read
+ * @param {boolean} isPointer Whether the read is through a parameter that is one.
+ */
+function covers({ text }, { name, field, isBeyond }, isPointer) {
+  const path = text.replace(/\[[^]*/, "[").replace(/\bthis\s*->|\w+::/g, "");
+  const [root, member] = path.match(/\w+/g) ?? [];
+  if (name === "this" ? root !== field : root !== name || (member !== undefined && member !== field)) return false;
+  const steps = (path.match(/\*|\[|->/g) ?? []).length;
+  return !isBeyond || steps > (isPointer ? 1 : 0);
+}
+
 export default class Key {
   /** @type {string[]} They add to the key of the weft_memo_call. */
   statements = [];
   fixedBytes = 0;
   hasVariableLength = false;
+  /** Whether it matters where things lie. */
+  usesAddresses = false;
 
   /**
    * @param {FunctionJp} $function
@@ -55,6 +73,17 @@ export default class Key {
   #adding(kind, bytes, ...values) {
     this.fixedBytes += bytes;
     return `WEFT_MEMO_${kind}(${[this.call, ...values.map(operand)].join(", ")});`;
+  }
+
+  /** @param {string} start @param {string} count @param {number} bytes Where they are known. */
+  #array(start, count, bytes) {
+    const contents = this.#adding("ARRAY", 8 + bytes, start, count);
+    return this.usesAddresses ? [this.#adding("ADDRESS", 8, start), contents] : [contents];
+  }
+
+  /** @param {string} name */
+  #pointerNamed(name) {
+    return this.$function.params.find((one) => one.name === name && (one.type.isPointer || one.type.isArray));
   }
 
   /**
@@ -81,7 +110,7 @@ export default class Key {
       const isText = kind === "record" && /^(const )?std::(basic_)?string(_view)?\b/.test(spelling);
       if ((kind === "sequence" && isTrivial && !/\bvector<bool/.test(spelling)) || isText) {
         this.hasVariableLength = true;
-        return this.#adding("ARRAY", 8, `${operand(text)}.data()`, `${operand(text)}.size()`);
+        return this.#array(`${operand(text)}.data()`, `${operand(text)}.size()`, 0);
       }
       const $fields = kind === "record" && openFieldsOf(type);
       if ($fields) members.push(...$fields.map(($field) => ({ text: `${operand(text)}.${$field.name}`, type: $field.type, $at })));
@@ -93,14 +122,14 @@ export default class Key {
     return [...statements, ...this.#values(members)];
   }
 
-  /** What the strategy has named, such as "v[n]" or "*p". @param {import("../tuner/Mistakes.js").Written} region */
+  /** What the strategy has named, such as "v[n]" or "*p". @param {Written} region */
   #region(region) {
     const { base, counts, at, text } = shapeOf(region);
     if (counts.length > 1) throw new StrategyError(`can't make '${text}' part of a key: it has more than one length`, { location: at });
     const role = "region";
     const [type] = typesAt(this.$function, [{ text: counts.length ? `${base}[0]` : text, at, role }]);
     numbersAt(this.$function, counts.map((count) => ({ text: count, at, role: "length" })));
-    const $pointer = this.$function.params.find((one) => one.name === namesIn(text)[0] && (one.type.isPointer || one.type.isArray));
+    const $pointer = this.#pointerNamed(namesIn(text)[0]);
     if (counts.length === 0 && $pointer?.name === text)
       throw new StrategyError(`can't make '${text}' part of a key: it is a pointer, whose length is unknown`, {
         location: at,
@@ -115,7 +144,7 @@ export default class Key {
         throw new StrategyError(`can't make '${text}' part of a key: a '${type.spelling}' isn't plain data`, { location: at });
       const isFixed = /^\d+$/.test(counts[0]);
       this.hasVariableLength ||= !isFixed;
-      statements = [this.#adding("ARRAY", 8 + (isFixed ? Number(counts[0]) * type.size : 0), `&${base}[0]`, counts[0])];
+      statements = this.#array(`&${base}[0]`, counts[0], isFixed ? Number(counts[0]) * type.size : 0);
     }
     if (!$pointer) return statements;
     return [this.#adding("INTEGER", 8, `!${$pointer.name}`), `if (${$pointer.name}) { ${statements.join(" ")} }`];
@@ -123,7 +152,7 @@ export default class Key {
 
   /**
    * The object to put in the key for something that the function reads.
-   * @param {Purity["reads"][number]} read
+   * @param {Read} read
    * @returns {Part[]}
    */
   #partsFor({ at: $at, kind, name, qualifiedName, field, isBeyond, isHidden }) {
@@ -152,14 +181,27 @@ export default class Key {
   }
 
   /**
+   * The same, where it can be named and is of one of these kinds.
+   * @param {Read} read
+   * @param {string[]} kinds
+   */
+  #optionalParts(read, kinds) {
+    if (read.isBeyond || read.isHidden || (read.kind === "global" && !this.isCpp && this.$function.paramNames.includes(read.name))) return [];
+    return this.#partsFor(read).filter(({ text }) => {
+      const [{ error, kind }] = primitives.probe(this.$function, [text]);
+      return !error && kinds.includes(kind);
+    });
+  }
+
+  /**
    * @param {Purity} purity
-   * @param {{regions: import("../tuner/Mistakes.js").Written[], constants: string[], isDeclaredPure: boolean}} given
+   * @param {{regions: Written[], constants: string[], isDeclaredPure: boolean}} given
    * @param {Map<string, string>} rounded What stands for a parameter.
    */
   build(purity, { regions, constants, isDeclaredPure }, rounded) {
     const { $function } = this;
     const named = regions.flatMap(({ text }) => namesIn(text.replace(/\bthis\s*->/, "")).slice(0, 1));
-    const usesAddresses = purity.usesAddresses || mayHoldAddress($function.returnType);
+    const usesAddresses = (this.usesAddresses = purity.usesAddresses || mayHoldAddress($function.returnType));
     // Code that weft can't see into may read all of an object.
     const whole = [...$function.params.filter(({ type }) => type.isReference).map(({ name }) => name), ...(this.$fields.length ? ["this"] : [])];
     const presumed = (purity.effects.length > 0 ? whole : []).flatMap((name) =>
@@ -167,13 +209,21 @@ export default class Key {
     );
     /** @type {Set<string>} Objects that count by which they are. */
     const identified = new Set(usesAddresses ? whole : []);
-    const parts = [...purity.reads, ...presumed].flatMap((read) => {
-      const names = [read.name, ...(read.name === "this" ? [read.field] : [])];
-      if (read.kind === "unknown" && isDeclaredPure) return [];
-      if (names.some((name) => named.includes(name))) return [];
-      if (!names.some((name) => constants.includes(name))) return this.#partsFor(read);
-      if (read.kind === "argument" && whole.includes(read.name)) identified.add(read.name);
-      // What a pointer leads to is constant, and the pointer itself may still be set to something else.
+    /** @type {Written[]} Members that are read through a pointer which the strategy has vouched for. */
+    const members = [];
+    const parts = [...purity.reads, ...presumed].flatMap((/** @type {Read} */ read) => {
+      const { name, field, kind, isBeyond } = read;
+      const isPointer = kind === "argument" && this.#pointerNamed(name);
+      if ((kind === "unknown" && isDeclaredPure) || regions.some((region) => covers(region, read, Boolean(isPointer)))) return [];
+      if (constants.includes(name) || (name === "this" && constants.includes(field))) {
+        if (kind === "argument" && whole.includes(name)) identified.add(name);
+        // What a pointer leads to is constant, and it may still be set to lead elsewhere.
+        return isPointer ? [] : this.#optionalParts(read, ["pointer"]);
+      }
+      // A tuner or a later action may yet write it.
+      if (read.isSteady) return this.#optionalParts(read, ["integer", "boolean", "enum", "floating", "pointer"]);
+      if (!isPointer || !field || isBeyond || !named.includes(name)) return this.#partsFor(read);
+      members.push({ text: `${name}->${field}`, at: regions[0].at });
       return [];
     });
     const passed = $function.params
@@ -184,7 +234,7 @@ export default class Key {
       ...[...rounded.values()].map((variable) => this.#adding("DOUBLE", 8, variable)),
       ...this.#values(unique.filter(({ text }) => !rounded.has(text))),
       ...[...identified].map((name) => this.#adding("ADDRESS", 8, name === "this" ? name : `__builtin_addressof(${name})`)),
-      ...regions.flatMap((region) => this.#region(region)),
+      ...[...regions, ...members].flatMap((region) => this.#region(region)),
     ];
     if (this.fixedBytes > MOST_FIXED_BYTES)
       throw this.refusal(`its key would have ${this.fixedBytes} bytes, and the most is ${MOST_FIXED_BYTES}`, $function, "list what never changes under 'constant'");

@@ -46,7 +46,8 @@ class Memoization {
     for (let number = 2; memoNames.has(this.name); number++) this.name = `${name}.memo.${number}`;
     const fresh = (/** @type {string} */ role) => primitives.freshName(`${identifierFrom(name)}_${role}`);
     this.fresh = fresh;
-    [this.memo, this.lane, this.call] = ["memo", "lane", "lookup"].map(fresh);
+    this.lane = fresh("lane");
+    this.call = fresh("lookup");
   }
 
   /** @type {(reason: string, $at: Joinpoint, help?: string) => Error} */
@@ -128,7 +129,7 @@ class Memoization {
   }
 
   weave() {
-    const { $function, facts, options, memo, lane, call } = this;
+    const { $function, facts, options, lane, call } = this;
     const { enabled } = options;
     if (enabled !== undefined && typeof enabled !== "boolean" && !(enabled instanceof Knob))
       throw wrongArgument("the option 'enabled'", "true, false or a knob", enabled);
@@ -141,7 +142,9 @@ class Memoization {
 
     const passed = facts.arguments.map(({ text }, index) => rounding.names.get($function.params[index].name) ?? text);
     const compute = this.fresh("computed");
-    const [shape, wanted, found, result] = ["shape", "wanted", "found", "result"].map(this.fresh);
+    // Lookups make the frames larger, so a deep recursion goes on as written.
+    const deep = facts.isRecursive && this.fresh("deep");
+    const [memo, shape, wanted, found, result] = ["memo", "shape", "wanted", "found", "result"].map(this.fresh);
     const flags = [facts.isRecursive && "WEFT_MEMO_RECURSIVE", enabled !== undefined && "WEFT_MEMO_ALWAYS"].filter(Boolean);
     const fields = [quoted(this.name), keyBytes, `sizeof(${type})`, least, most, flags.join(" | ") || 0];
     const isOn = `weft_memo_wanted(&${memo}, &${lane})${enabled === undefined || enabled === true ? "" : ` && ${enabled || 0}`}`;
@@ -153,6 +156,7 @@ class Memoization {
       .declare(`static WEFT_THREAD weft_memo_lane* ${lane};`)
       .declare(`const int ${wanted} = ${isOn};`);
     for (const declaration of rounding.declarations) lines.declare(declaration);
+    if (deep) lines.add(`if (weft_memo_is_deep(${lane}))\n\treturn ${deep}(${passed.join(", ")});`);
     lines.block(`if (${wanted})`, (body) =>
       body
         .declare(`WEFT_MEMO_CALL(${call}, ${keyBytes});`)
@@ -166,12 +170,14 @@ class Memoization {
 
     memoNames.add(this.name);
     if (this.#isFrozenOff()) return;
-    const $copy = $function.clone(compute, true, { isPrivate: true, recurseIntoCopy: false, hidden: true, before: true });
+    const copy = (/** @type {string} */ name) =>
+      $function.clone(name, true, { isPrivate: true, recurseIntoCopy: name === deep, hidden: true, before: true });
+    const $copies = [copy(compute), ...(deep ? [copy(deep)] : [])];
     primitives.requireRuntime();
     primitives.scaffoldAbove($function, "#include <weft/memo.h>");
     const { text, closing } = lines.open(true);
     primitives.scaffoldInside($function, text, closing);
-    for (const $code of [$function, $copy]) primitives.forbidFusing($code);
+    for (const $code of [$function, ...$copies]) primitives.forbidFusing($code);
   }
 }
 

@@ -44,6 +44,27 @@ export default class Description {
         ),
       ),
     ]);
+    for (const knob of space.knobs) this.#readOwnValue(knob);
+  }
+
+  /**
+   * A variable may still hold another scenario's choice, which must not become this one's baseline.
+   * @param {Knob} knob
+   */
+  #readOwnValue(knob) {
+    const { site, kind } = this.plan.facts;
+    const { name, variable: $variable } = knob;
+    const index = this.inputs.indexOf(name);
+    if (!$variable || knob.initialAtRunTime !== name || !knob.followsProgram || index < this.inputs.keyCount) return;
+    const isFresh = kind === "function" && $variable instanceof Param && !$variable.type.isReference;
+    if (isFresh || primitives.probe(site, [`&${name}`])[0].error) return;
+    knob.remembersOwnValue = true;
+    const input = this.inputs.all[index];
+    const own = `WEFT_OWN_VALUE(${name})`;
+    if (input.type === "WEFT_DOUBLE") input.value = `weft_double(${own})`;
+    else if (input.type === "WEFT_FLOAT") input.value = `weft_float(WEFT_CAST_(float, ${own}))`;
+    else if (input.type === "WEFT_UNSIGNED") input.value = `weft_unsigned(WEFT_CAST_(weft_word, ${own}))`;
+    else input.value = `weft_int(WEFT_COUNT(${own}))`;
   }
 
   /** @param {Knob} knob */

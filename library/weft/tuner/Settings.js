@@ -92,7 +92,8 @@ export function assigning(knobs, valueOf, condition, isCpp) {
     // Threads may share the variable, so it is written only when it changes.
     const type = $variable.type.code.replace(/\s*&$|^volatile /g, "");
     const value = type === knob.type ? knob.decode(valueOf(knob)) : converted(isCpp, type, knob.decode(valueOf(knob)));
-    return `if (${condition && `${condition} && `}${name} != ${value}) ${name} = ${value};`;
+    const assignment = knob.remembersOwnValue ? `WEFT_OVERWRITE(${name}, ${value})` : `${name} = ${value}`;
+    return `if (${condition && `${condition} && `}${name} != ${value}) ${assignment};`;
   });
 }
 

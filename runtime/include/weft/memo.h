@@ -43,6 +43,8 @@ typedef struct weft_memo {
 /* One thread's way into one memo. */
 typedef struct weft_memo_lane {
   weft_word calls_, resume_at_;
+  /* The far half of the thread's stack. */
+  weft_word deep_stack_, deep_bytes_;
 } weft_memo_lane;
 
 typedef struct weft_memo_call {
@@ -71,6 +73,12 @@ WEFT_INLINE int weft_memo_wanted(weft_memo* memo, weft_memo_lane** own) {
 /* After weft_memo_wanted: whether WEFT_MODE=off asks for the code as written. */
 WEFT_INLINE int weft_memo_as_written(const weft_memo_lane* lane) {
   return lane && __atomic_load_n(&lane->resume_at_, __ATOMIC_RELAXED) + 1 == 0;
+}
+
+/* With WEFT_MEMO_RECURSIVE: whether half of the thread's stack is used. */
+WEFT_INLINE int weft_memo_is_deep(const weft_memo_lane* lane) {
+  return lane &&
+         WEFT_RARELY_(WEFT_ADDRESS_(__builtin_frame_address(0)) - lane->deep_stack_ < lane->deep_bytes_);
 }
 
 WEFT_INLINE weft_memo_call weft_memo_open_(weft_word* key, weft_size room) {

@@ -75,6 +75,14 @@ T weft_lend(T& argument, int needed_again) {
  */
 WEFT_API void weft_set_own_value_(weft_space* space, int knob, double value);
 
+/* A knob's variable as the program left it, and the note that a tuner is about to change it. */
+WEFT_API double weft_own_value_(weft_word address, double now);
+WEFT_API void weft_overwrite_(weft_word address, double now, double given);
+#define WEFT_OWN_VALUE(variable) weft_own_value_(WEFT_ADDRESS_(&(variable)), WEFT_REAL(variable))
+#define WEFT_OVERWRITE(variable, value)                                                \
+  (weft_overwrite_(WEFT_ADDRESS_(&(variable)), WEFT_REAL(variable), WEFT_REAL(value)), \
+   (void)((variable) = (value)))
+
 /* A call that an exception cuts short is no sample. */
 WEFT_INLINE void weft_leave_scope_(const weft_call* call) {
   if (weft_measured(*call) && !WEFT_UNWINDING_()) weft_leave(*call);

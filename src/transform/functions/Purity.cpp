@@ -34,6 +34,16 @@ bool isAddress(const Node* node) {
          (node->type->kind == Type::Kind::Pointer || node->type->kind == Type::Kind::Array);
 }
 
+bool isSpan(const Type* type) {
+  return type && type->kind == Type::Kind::Sequence &&
+         type->canonical->spelling.find("span<") != std::string::npos;
+}
+
+bool holdsConstants(const Type* type) {
+  while (type->kind == Type::Kind::Array && !type->isConst) type = type->element;
+  return type->isConst;
+}
+
 bool isNullPointer(const Node& node) {
   return node.subtree().back().constant == 0 && std::ranges::all_of(node.subtree(), [](const Node& part) {
            return part.kind == Kind::Paren || part.kind == Kind::Cast || part.kind == Kind::Literal;
@@ -77,12 +87,7 @@ private:
     if (!isWefts(at)) purity.effects.push_back({&at, std::move(reason), written});
   }
 
-  bool neverChanges(const Symbol& variable) {
-    const Type* type = variable.type;
-    while (type->kind == Type::Kind::Array && !type->isConst) type = type->element;
-    // A span that is const still shows what others write.
-    if (type->kind == Type::Kind::Sequence && type->spelling.find("span") != std::string::npos) return false;
-    if (type->isConst) return true;
+  bool isNeverWritten(const Symbol& variable) {
     const auto mention = mentions_.find(&variable);
     return !variable.isExternal && mention != mentions_.end() &&
            std::ranges::all_of(mentionsOf(program_, *mention->second), onlyReadsVariable);
@@ -95,18 +100,17 @@ private:
           seen_.contains(object) || isWefts(at))
         continue;
       seen_.insert(object);
-      if (object.kind != ReachedObject::Kind::Global || object.isBeyond || !neverChanges(*object.root))
-        purity.reads.push_back({&at, object});
+      // A span shows what others write, even if it never changes itself.
+      const bool isGlobal =
+          object.kind == ReachedObject::Kind::Global && !object.isBeyond && !isSpan(object.root->type);
+      if (!isGlobal || !holdsConstants(object.root->type))
+        purity.reads.push_back({&at, object, isGlobal && isNeverWritten(*object.root)});
     }
   }
 
   void write(const Node& at, const Objects& objects) {
-    const auto isView = [](const Node& part) {
-      return part.type && part.type->kind == Type::Kind::Sequence &&
-             part.type->canonical->spelling.find("span<") != std::string::npos;
-    };
     if (std::ranges::any_of(at.subtree(),
-                            [&](const Node& part) { return part.role == Role::Base && isView(part); }))
+                            [](const Node& part) { return part.role == Role::Base && isSpan(part.type); }))
       return effect(at, "writes through a span");
     for (const auto& [kind, root, field, isPart, isBeyond] : objects) {
       if (kind == ReachedObject::Kind::Global && !isBeyond)

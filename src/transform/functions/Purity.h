@@ -17,10 +17,12 @@ struct Purity {
     /// The static variable or parameter that is written, or written through, if that is the effect.
     const Symbol* written = nullptr;
   };
-  /// Of an object that outlives the code and may change.
+  /// Of an object that outlives the code and is no constant.
   struct Read {
     const Node* at = nullptr;
     ReachedObject object;
+    /// Nothing in the program writes it, as yet.
+    bool isSteady = false;
   };
 
   std::vector<Effect> effects;
