@@ -33,7 +33,8 @@ export function helpersOf($site) {
  */
 export function inlineHelpers($site, { trips = [], seconds }) {
   const known = new Map(loopsOf($site).map(($loop, index) => [$loop, trips[index]]));
-  const [lines, names, refusals] = [/** @type {string[]} */ ([]), /** @type {string[]} */ ([]), []];
+  /** @type {ReturnType<typeof inlineHelpers>} */
+  const { lines, names, refusals } = { lines: [], names: [], refusals: [], trips };
   const seen = new Set();
   for (let depth = 0; depth < DEEPEST; ++depth)
     for (const name of helpersOf($site).filter((each) => !seen.has(each))) {
