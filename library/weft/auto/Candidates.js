@@ -94,7 +94,7 @@ class Proposer {
       return Script.rehearse(() => {
         // A recipe that does nothing has each nest modelled once and whole, rather than in parts for every trial.
         for (const $root of new Set(proposer.kernels.map(({ loops }) => loops[0].loop)))
-          if ($root.canApply("unrollAndJam", 1)) $root.unrollAndJam(1);
+          new Script([]).attempt(() => $root.unrollAndJam(1));
         return use(proposer);
       });
     } finally {

@@ -78,7 +78,8 @@ export const noOverlap = {
     const recipe = isKept ? "replaceScalars" : "markIndependent";
     if (!isKept && (arrays.length < 4 || !isVectorizable(kernel, inner))) return undefined;
     const loop = script.loop(kernel.loops[inner]);
-    if (!(recipe in loop.$loop) || !script.attempt(() => script.apply(loop, recipe))) return undefined;
+    // These two refuse only when they print, which a rehearsal leaves out.
+    if (!(recipe in loop.$loop) || !loop.$loop.canApply(recipe) || !script.attempt(() => script.apply(loop, recipe))) return undefined;
     script.say("one test that the arrays don't overlap frees the compiler's hands");
     return 0.9 * cyclesOf(kernel);
   },

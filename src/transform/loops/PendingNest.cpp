@@ -237,7 +237,7 @@ private:
       if (!pending.made.contains(id))
         pending.made[id] =
             sources.contains(id) ? program_.handleOf(*sources[id]) : program_.reserveHandle(file_);
-    if (!rehearsals.empty()) return;
+    if (!rehearsals.empty() && !program_.isTryingOut()) return;
     pending.printed = printNest(program_, pending.plan, [&](const LoopId& id, const Snippet& text) {
       if (sources.contains(id)) return Snippet::standingFor(sources[id]->range, text);
       return pending.made.contains(id) ? Snippet::marked(pending.made[id].state().mark, text) : text;

@@ -27,8 +27,9 @@ struct Recipe {
 /// nothing if the recipe can't be applied.
 std::vector<Handle> applyRecipe(Program& program, const Recipe& recipe);
 
-/// Until its end, recipes edit copies of the plans and pass the legality check, but print nothing. Rehearsals
-/// nest, and an inner one may leave its plans to the one around it.
+/// Until its end, recipes edit copies of the plans and pass the legality check, but print nothing
+/// unless they are being tried out. Rehearsals nest, and an inner one may leave its plans to the one around
+/// it.
 void beginRehearsal();
 void endRehearsal(bool keeps);
 
