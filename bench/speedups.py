@@ -32,12 +32,17 @@ def one_round(lab: Lab, cache: str) -> dict[str, float]:
     return {phase: min(steady_times(run.stderr)[phase] for run in plain) / ms for phase, ms in times.items()}
 
 
+def report_speedups(lab: Lab, name: str, targets: dict[str, float]) -> None:
+    """Compares ./woven with the plain builds of the kernel of that name."""
+    for number, compiler in enumerate(PLAIN_BUILDS):
+        lab.run(*compiler, KERNELS / f"{name}.c", "-lm", "-o", f"plain{number}")
+    rounds = [one_round(lab, f"{name}{number}") for number in range(lab.rounds)]
+    for phase, least in targets.items():
+        lab.report(f"{name} {phase}", median(ratios[phase] for ratios in rounds), least=least)
+
+
 def run(lab: Lab) -> None:
     for name in lab.parts(TARGETS):
         source = KERNELS / f"{name}.c"
         lab.run(lab.weft, "build", source.with_suffix(".lara"), source, *NATIVE, "-lm", "-o", "woven")
-        for number, compiler in enumerate(PLAIN_BUILDS):
-            lab.run(*compiler, source, "-lm", "-o", f"plain{number}")
-        rounds = [one_round(lab, f"{name}{number}") for number in range(lab.rounds)]
-        for phase, least in TARGETS[name].items():
-            lab.report(f"{name} {phase}", median(ratios[phase] for ratios in rounds), least=least)
+        report_speedups(lab, name, TARGETS[name])
