@@ -644,6 +644,18 @@ declare class Loop extends Statement {
   reuse(): void;
   /** Gives each iteration an element of an array in place of that scalar. */
   expandScalar(name: string): void;
+  /** Tiles the products of matrices and tensors in it for the caches and the vector registers, and packs their operands. Returns the loops over blocks. */
+  registerTile(options?: {rows?: number, vectors?: number, depth?: number, width?: number, pack?: boolean, inPlace?: boolean}): Loop[];
+  /** Runs its iterations in the lanes of `vectors` (4) vectors, even if it holds other loops. Returns the loop over blocks. */
+  vectorize(vectors?: number): Loop;
+  /** Gives everything in it the order that isl finds, skewed and tiled. Returns the new loops. */
+  schedule(options?: {tile?: number | number[]}): Loop[];
+  /** Runs `rows` (8) of its iterations side by side, each as far behind the last as need be. */
+  wavefront(rows?: number): void;
+  /** Cuts out the few iterations that the others depend on, and returns the pieces. */
+  splitAtDependences(): Loop[];
+  /** Tells the compiler which of the innermost loops in it carry no dependence. */
+  markIndependent(): void;
   /** Its loops, statements, accesses and dependences as they were written, as plain data. */
   readonly model: NestModel;
   /** Shares its iterations among OpenMP's threads. */
@@ -1501,6 +1513,8 @@ interface ModelFunctions {
   scaffoldAround(at: Joinpoint, text: string, last: string): void;
   /** Keeps compilers from fusing multiply-adds in the code and its callees. */
   forbidFusing(at: Joinpoint): void;
+  /** Keeps compilers from inlining a function. */
+  keepOutOfLine(at: Joinpoint): void;
   /** Declares an identifier in each file that new code uses it in. */
   declareOnUse(identifier: string, text: string): void;
   /** Has functions read a thread-local variable as they are entered. */

@@ -89,6 +89,13 @@ Set sameObject(const Nest& nest, const Access& a, const Access& b) {
   return pairs.without(names::isInner);
 }
 
+Set sameObjectInTurn(const Nest& nest, const Access& a, const Access& b) {
+  const Overlap overlap = overlapOf(nest, a, b);
+  if (overlap == Overlap::Never || overlap == Overlap::NotIfApart) return Set::none();
+  return sameObject(nest, a, b) &
+         runsBefore(nest, nest.statements[a.statement], nest.statements[b.statement]);
+}
+
 void findDependences(Nest& nest) {
   std::vector<int> distinct;
   for (int at = 0; at < std::ssize(nest.accesses); ++at)

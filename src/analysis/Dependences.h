@@ -10,6 +10,9 @@ void findDependences(Nest& nest);
 /// The counters of `a`, and the later ones of `b`, for which the two may touch one object.
 Set sameObject(const Nest& nest, const Access& a, const Access& b);
 
+/// The same where `a` runs first. It is empty for two accesses that the guard keeps apart.
+Set sameObjectInTurn(const Nest& nest, const Access& a, const Access& b);
+
 /// Whether both ends are updates of one kind, whose order doesn't matter but for the last bits.
 bool isReduction(const Nest& nest, const Dependence& dependence);
 

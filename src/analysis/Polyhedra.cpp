@@ -157,6 +157,14 @@ Set Set::without(const std::string& dropped) const {
   return without([&](const std::string& name) { return name == dropped; });
 }
 
+Set Set::roughlyWithout(const NameTest& dropped) const {
+  isl_set* result = isl_set_remove_divs(copy());
+  for (int at = isl_set_dim(set_, isl_dim_param) - 1; at >= 0; --at)
+    if (dropped(isl_set_get_dim_name(set_, isl_dim_param, at)))
+      result = isl_set_remove_dims(result, isl_dim_param, at, 1);
+  return Set(result);
+}
+
 Set Set::renamed(const Renaming& rename) const {
   isl_set* result = isl_set_drop_unused_params(copy());
   for (int at = 0; at < isl_set_dim(result, isl_dim_param); ++at)
@@ -182,6 +190,14 @@ Set Set::simplified() const {
 
 Set Set::hull() const {
   return Set(isl_set_remove_redundancies(isl_set_from_basic_set(isl_set_unshifted_simple_hull(copy()))));
+}
+
+Set Set::shiftedHull() const {
+  return Set(isl_set_remove_redundancies(isl_set_from_basic_set(isl_set_simple_hull(copy()))));
+}
+
+bool Set::isFlat() const {
+  return !Set(isl_set_from_basic_set(isl_set_affine_hull(withoutStrides().copy()))).isEverything();
 }
 
 std::vector<Set> Set::pieces() const {

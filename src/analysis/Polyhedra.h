@@ -54,6 +54,8 @@ public:
   /// Where some values of the `dropped` variables exist that satisfy it.
   Set without(const NameTest& dropped) const;
   Set without(const std::string& dropped) const;
+  /// A superset of that, which is quick to find and needs no division: the values needn't be whole.
+  Set roughlyWithout(const NameTest& dropped) const;
   Set renamed(const Renaming& rename) const;
   Set substituted(const std::string& variable, const Affine& value) const;
   /// The same set, written as simply as possible.
@@ -64,6 +66,10 @@ public:
   Set withoutStrides() const;
   /// A convex superset, from the constraints that all of its pieces satisfy.
   Set hull() const;
+  /// A tighter one, which may also move a constraint outward.
+  Set shiftedHull() const;
+  /// Whether an equality holds throughout it.
+  bool isFlat() const;
   /// Its convex pieces, which may overlap.
   std::vector<Set> pieces() const;
 

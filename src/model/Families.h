@@ -26,6 +26,7 @@ void addApproximation(Table& table);
 void addLoopRecipes(Table& table);
 void addLoopModel(Table& table);
 void addThreads(Table& table);
+void addBlockRecipes(Table& table);
 void addLibrarySupport(Table& table);
 void addSites(Table& table);
 void addSpecialization(Table& table);

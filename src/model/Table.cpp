@@ -29,6 +29,7 @@ const Table& theTable() {
     addNumericRecipes(table);
     addApproximation(table);
     addLoopRecipes(table);
+    addBlockRecipes(table);
     addLoopModel(table);
     addThreads(table);
     addLibrarySupport(table);

@@ -47,15 +47,13 @@ std::vector<Parts> groupsOf(Precedence precedes) {
   return groups;
 }
 
-}  // namespace
-
-std::vector<LoopId> fission(NestPlan& plan, const LoopId& loop) {
+std::vector<LoopId> distributeLoop(NestPlan& plan, const LoopId& loop, bool isForced) {
   std::vector<PlanNode*> around = plan.pathTo(loop);
   const PlanNode whole = *around.back();
   const std::ptrdiff_t position = positionIn(*around[around.size() - 2], *around.back());
   around.pop_back();
   const std::size_t count = whole.body.size();
-  if (count < 2) throw Obstacle("its body has only one part");
+  if (count < 2 && isForced) throw Obstacle("its body has only one part");
 
   Precedence needed(count, std::vector<bool>(count)), preferred = needed;
   for (std::size_t from = 0; from < count; ++from)
@@ -64,6 +62,7 @@ std::vector<LoopId> fission(NestPlan& plan, const LoopId& loop) {
       preferred[from][to] = needed[from][to] || sharesTemporary(*plan.nest, whole.body[from], whole.body[to]);
     }
   std::vector<Parts> groups = groupsOf(preferred);
+  if (groups.size() <= 1 && !isForced) return {loop};
   if (groups.size() == 1) groups = groupsOf(needed);
   if (groups.size() == 1) {
     // checkLegality will name the dependence that this breaks, or find that a guard can rule it out.
@@ -84,5 +83,11 @@ std::vector<LoopId> fission(NestPlan& plan, const LoopId& loop) {
   plan.reorders = true;
   return ids;
 }
+
+}  // namespace
+
+std::vector<LoopId> fission(NestPlan& plan, const LoopId& loop) { return distributeLoop(plan, loop, true); }
+
+void fissionWhereFree(NestPlan& plan, const LoopId& loop) { distributeLoop(plan, loop, false); }
 
 }  // namespace weft

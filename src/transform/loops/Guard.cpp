@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "program/Program.h"
+#include "transform/loops/Packs.h"
 #include "transform/loops/ThreadPrinter.h"
 
 namespace weft {
@@ -82,7 +83,10 @@ public:
     for (const NestParameter& parameter : nest_.parameters) admit(parameter);
     const Set excluded =
         nest_.invalid | printing_.plan.illegal | (printing_.areAreasApart ? nest_.leavesRow : Set::none());
-    const bool allocates = std::ranges::any_of(printing_.storage, &Storage::isAllocated);
+    const bool allocates = std::ranges::any_of(printing_.storage, &Storage::isAllocated) ||
+                           std::ranges::any_of(printing_.buffers, [](const PackBuffer& buffer) {
+                             return !buffer.memory.empty();
+                           });
     if (!areas_.empty() || !nest_.rangeChecks.empty() || allocates ||
         !(guard_.context & excluded).isEmpty()) {
       const std::string pays = threadsPayInNest(printing_, guard_.context);
@@ -288,6 +292,15 @@ private:
           speller_.number(*storage.length, guard_.context).as(Spelled::Level::Operand)));
       guard_.after.add("__builtin_free(" + storage.name + ");");
       add(storage.name);
+    }
+    for (const PackBuffer& buffer : printing_.buffers) {
+      if (buffer.memory.empty()) continue;
+      guard_.before.add(fmt::format(
+          "void *{} = {} ? __builtin_malloc(sizeof({}) * (unsigned long){} + {}) : 0;", buffer.memory, passed,
+          buffer.elementType, speller_.number(buffer.length, guard_.context).as(Spelled::Level::Operand),
+          packAlignment));
+      guard_.after.add("__builtin_free(" + buffer.memory + ");");
+      add(buffer.memory);
     }
   }
 

@@ -1,6 +1,8 @@
 #include "transform/loops/Legality.h"
 
 #include <algorithm>
+#include <list>
+#include <tuple>
 
 #include "analysis/Dependences.h"
 
@@ -28,14 +30,24 @@ void checkStrips(const LeafPath& path) {
   }
 }
 
+/// Where the branches on the way to a statement are taken.
+Set branchesTo(const LeafPath& path) {
+  Set taken;
+  VariableNames around;
+  for (const PlanNode* node : path) {
+    if (!node->header.strip) around.insert(node->header.variable);
+    if (!node->header.condition) continue;
+    for (const std::string& name : node->header.condition->variables())
+      if (names::varies(name) && !around.contains(name))
+        throw Obstacle("the loops around a vectorized loop must stay outside it; vectorize last");
+    taken &= *node->header.condition;
+  }
+  return taken;
+}
+
 Affine lagIn(const LoopHeader& loop) {
   const Affine lag = Affine::variable(names::later(loop.variable)) - Affine::variable(loop.variable);
   return loop.descends ? -lag : lag;
-}
-
-Set pairsBetween(const Dependence& dependence, const PlanNode& source, const PlanNode& sink) {
-  return sink.laterInPlan(source.inPlan(dependence.pairs)) & source.domain &
-         sink.domain.renamed(names::later);
 }
 
 /// The same pairs in the source's counters, to describe them.
@@ -43,34 +55,43 @@ Set inSource(const Dependence& dependence, const Set& pairs, const PlanNode& sou
   return source.substitutions.empty() && sink.substitutions.empty() ? pairs : dependence.pairs;
 }
 
+/// Whether a plan that keeps `checked` keeps `other`, as with the flow and the output of one update.
+bool covers(const Nest& nest, const Dependence& checked, const Dependence& other) {
+  const Access &first = nest.accesses[checked.source], &second = nest.accesses[other.source];
+  return first.statement == second.statement && checked.isPresumed == other.isPresumed &&
+         nest.accesses[checked.sink].statement == nest.accesses[other.sink].statement &&
+         (!isReduction(nest, checked) ||
+          (isReduction(nest, other) && first.path.shape() == second.path.shape() &&
+           first.reduction->operation == second.reduction->operation)) &&
+         other.pairs.implies(checked.pairs);
+}
+
 class LegalityCheck {
 public:
-  explicit LegalityCheck(NestPlan& plan) : plan_(plan), nest_(*plan.nest) {}
+  LegalityCheck(NestPlan& plan, const std::vector<LeafPath>& paths) : plan_(plan), nest_(*plan.nest) {
+    for (const LeafPath& path : paths) {
+      branches_[path.back()] = branchesTo(path);
+      findOutline(path);
+      for (const PlanNode* node : path)
+        if (node->header.block) fewTrips_ = std::max(fewTrips_, 4 * node->header.block->size);
+    }
+  }
 
   void check(const Dependence& dependence, const LeafPath& from, const LeafPath& to) {
     const std::size_t common = std::ranges::mismatch(from, to).in1 - from.begin() - (from == to ? 1 : 0);
     if (keepsOrder(from, to, common)) return;
     const PlanNode &source = *from.back(), &sink = *to.back();
-    Set left = pairsBetween(dependence, source, sink), broken = Set::none(), sameCopy;
-    for (std::size_t depth = 1; depth < common && !left.isEmpty(); ++depth) {
-      LoopHeader& loop = from[depth]->header;
-      const Affine lag = lagIn(loop);
-      if (loop.isParallel) {
-        const Set carried = left - lag.equalTo(0);
-        if (!carried.isEmpty() && !combines(dependence, loop))
-          reject(dependence, carried, source, sink, true);
-        left &= lag.equalTo(0);
-      }
-      broken |= left & (lag < 0);
-      if (loop.jam > 1) sameCopy &= lag.equalTo(0);
-      if (!loop.strip && loop.jam == 1) left &= lag.equalTo(0);
-    }
-    if (from[common] >= to[common]) {
+    const auto& [left, runsBackward, sameCopy, isSettled] = followed(dependence, from, to, common - 1);
+    Set broken = runsBackward;
+    if (from[common] >= to[common] && !isSettled) {
       // Statements side by side are copied as a group for each jammed iteration. Loops are not.
       const bool inOneGroup =
           std::none_of(to[common], from[common] + 1, [](const PlanNode& node) { return node.isLoop(); });
       broken |= inOneGroup ? left & sameCopy : left;
     }
+    if (broken.isEmpty()) return;
+    broken &= branches_.at(&source);
+    broken &= branches_.at(&sink).renamed(names::later);
     if (broken.isEmpty()) return;
     if (isReduction(nest_, dependence) && !nest_.accesses[dependence.source].reduction->isFloating)
       return noteReordered(dependence);
@@ -78,6 +99,63 @@ public:
   }
 
 private:
+  /// A dependence on its way down the loops.
+  struct Progress {
+    /// The pairs that no loop has settled, and those that one runs backward.
+    Set left;
+    Set broken = Set::none();
+    Set sameCopy;
+    bool isSettled = false;
+  };
+
+  /// The branches for whole and for short blocks hold copies of one leaf. Above them, one outline stands for
+  /// all.
+  void findOutline(const LeafPath& path) {
+    PlanNode outline = *path.back();
+    const auto branch = std::ranges::find_if(path, [](const PlanNode* node) {
+      return node->header.condition && !node->header.condition->isEverything();
+    });
+    for (auto node = branch; node != path.end(); ++node)
+      if ((*node)->header.block) {
+        outline.domain = outline.domain.without((*node)->header.variable);
+        innerBlocks_.insert(*node);
+      }
+    const auto isSame = [&](const PlanNode& other) {
+      return other.statement == outline.statement && other.substitutesLike(outline) &&
+             other.domain.implies(outline.domain) && outline.domain.implies(other.domain);
+    };
+    const auto known = branch == path.end() ? outlines_.end() : std::ranges::find_if(outlines_, isSame);
+    outlineOf_[path.back()] = known == outlines_.end() ? &outlines_.emplace_back(outline) : &*known;
+  }
+
+  /// What the loops down to the one at `depth` make of a dependence.
+  const Progress& followed(const Dependence& dependence, const LeafPath& from, const LeafPath& to,
+                           std::size_t depth) {
+    const bool needsLeaves = std::any_of(from.begin(), from.begin() + static_cast<std::ptrdiff_t>(depth) + 1,
+                                         [&](const PlanNode* node) { return innerBlocks_.contains(node); });
+    const PlanNode &source = needsLeaves ? *from.back() : *outlineOf_.at(from.back()),
+                   &sink = needsLeaves ? *to.back() : *outlineOf_.at(to.back());
+    const std::tuple key(&dependence, &source, &sink, from[depth]);
+    if (const auto known = progress_.find(key); known != progress_.end()) return known->second;
+    if (depth == 0) return progress_[key] = {pairsBetween(dependence.pairs, source, sink)};
+    Progress progress = followed(dependence, from, to, depth - 1);
+    auto& [left, broken, sameCopy, isSettled] = progress;
+    LoopHeader& loop = from[depth]->header;
+    if (isSettled || loop.condition) return progress_[key] = progress;
+    if (innerBlocks_.contains(from[depth])) left &= source.domain & sink.domain.renamed(names::later);
+    const Affine lag = lagIn(loop);
+    if (loop.isParallel) {
+      const Set carried = left - lag.equalTo(0);
+      if (!carried.isEmpty() && !combines(dependence, loop)) reject(dependence, carried, source, sink, true);
+      left &= lag.equalTo(0);
+    }
+    broken |= left & (lag < 0);
+    if (loop.jam > 1) sameCopy &= lag.equalTo(0);
+    if (!loop.strip && loop.jam == 1) left &= lag.equalTo(0);
+    isSettled = left.isEmpty();
+    return progress_[key] = progress;
+  }
+
   /// Whether no recipe has touched the loops that order these two statements.
   bool keepsOrder(const LeafPath& from, const LeafPath& to, std::size_t common) const {
     const NestStatement &source = nest_.statements[from.back()->statement],
@@ -118,12 +196,11 @@ private:
 
   /// The parameters for which every loop around the statement runs long enough to be worth a recipe.
   Set busy(int statement) const {
-    constexpr int fewTrips = 8;
     Set all = nest_.statements[statement].domain.without(names::varies);
     for (const int index : nest_.statements[statement].loops) {
       const NestLoop& loop = nest_.loops[index];
       const Set isLong = (loop.domain & loop.domain.substituted(
-                                            loop.variable, Affine::variable(loop.variable) + (fewTrips - 1)))
+                                            loop.variable, Affine::variable(loop.variable) + (fewTrips_ - 1)))
                              .without(names::varies);
       if (!(all & isLong).isEmpty()) all &= isLong;
     }
@@ -150,9 +227,30 @@ private:
 
   NestPlan& plan_;
   const Nest& nest_;
+  std::map<const PlanNode*, Set> branches_;
+  std::list<PlanNode> outlines_;
+  std::map<const PlanNode*, const PlanNode*> outlineOf_;
+  /// The loops over blocks that the outlines leave out.
+  std::set<const PlanNode*> innerBlocks_;
+  std::map<std::tuple<const Dependence*, const PlanNode*, const PlanNode*, const PlanNode*>, Progress>
+      progress_;
+  /// A loop no longer than this is not worth the plan.
+  std::int64_t fewTrips_ = 8;
 };
 
 }  // namespace
+
+Set pairsBetween(const Set& pairs, const PlanNode& source, const PlanNode& sink) {
+  return sink.laterInPlan(source.inPlan(pairs)) & source.domain & sink.domain.renamed(names::later);
+}
+
+Set inSameIteration(Set pairs, const NameTest& differs) {
+  for (const std::string& name : pairs.variables())
+    if (const std::string earlier = name.substr(0, name.size() - 1);
+        name.ends_with('\'') && !differs(earlier))
+      pairs = pairs.substituted(name, Affine::variable(earlier));
+  return pairs;
+}
 
 void checkLegality(NestPlan& plan) {
   LeafPath path;
@@ -166,13 +264,18 @@ void checkLegality(NestPlan& plan) {
   plan.illegal = Set::none();
   plan.reorderedOperands.clear();
   if (!plan.reorders) return;
-  LegalityCheck legality(plan);
+  LegalityCheck legality(plan, paths);
   const Nest& nest = *plan.nest;
+  std::vector<const Dependence*> checked;
   // A dependence that is sure explains more than one that is presumed, and a flow more than the others.
   for (const int rank : {0, 1, 2})
     for (const Dependence& dependence : nest.dependences) {
       const Access &source = nest.accesses[dependence.source], &sink = nest.accesses[dependence.sink];
       if (rank != (dependence.isPresumed ? 2 : sink.isWrite ? 1 : 0)) continue;
+      if (std::ranges::any_of(checked,
+                              [&](const Dependence* other) { return covers(nest, *other, dependence); }))
+        continue;
+      checked.push_back(&dependence);
       for (const LeafPath* from : pathsOfStatement[source.statement])
         for (const LeafPath* to : pathsOfStatement[sink.statement]) legality.check(dependence, *from, *to);
     }
@@ -191,7 +294,7 @@ bool mustFollow(const NestPlan& plan, const std::vector<PlanNode*>& around, cons
       for (const PlanNode* to : sink.leaves())
         if (from->statement == nest.accesses[dependence.source].statement &&
             to->statement == nest.accesses[dependence.sink].statement &&
-            !(pairsBetween(dependence, *from, *to) & together).isEmpty())
+            !(pairsBetween(dependence.pairs, *from, *to) & together).isEmpty())
           return true;
   }
   return false;

@@ -15,6 +15,11 @@ namespace weft {
 /// throws Obstacle, naming both accesses.
 void checkLegality(NestPlan& plan);
 
+/// Pairs of instances in the source's counters, as far as two leaves run them, in the plan's variables.
+Set pairsBetween(const Set& pairs, const PlanNode& source, const PlanNode& sink);
+/// The pairs that agree in every variable but those that `differs` names.
+Set inSameIteration(Set pairs, const NameTest& differs);
+
 /// Whether some instance under `sink` must wait for one under `source` that lies in the same iteration of the
 /// loops in `around`.
 bool mustFollow(const NestPlan& plan, const std::vector<PlanNode*>& around, const PlanNode& source,

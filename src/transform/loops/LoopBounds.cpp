@@ -37,7 +37,39 @@ Bound sideOf(const std::vector<Set::Bounds>& pieces, bool isLower, int offset, c
   return extremeOf(std::move(ofPieces), !isLower, context);
 }
 
+void setSides(LoopBounds& bounds, const std::vector<Set::Bounds>& pieces, const LoopHeader& loop,
+              const Set& known) {
+  bounds.first = sideOf(pieces, !loop.descends, 0, known);
+  bounds.last = sideOf(pieces, loop.descends, 0, known);
+  bounds.end = sideOf(pieces, loop.descends, loop.descends ? -1 : 1, known);
+  const Affine value = Affine::variable(loop.variable);
+  if (pieces.size() > 1) {
+    bounds.range = (value >= (loop.descends ? bounds.last : bounds.first).value) &
+                   (value <= (loop.descends ? bounds.first : bounds.last).value);
+    return;
+  }
+  for (const Affine& limit : pieces.front().lower) bounds.range &= value >= limit;
+  for (const Affine& limit : pieces.front().upper) bounds.range &= value <= limit;
+}
+
 }  // namespace
+
+std::optional<LoopBounds> roughBoundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown) {
+  const std::string& variable = loop.header.variable;
+  Set values = Set::none();
+  for (const PlanNode* leaf : loop.leaves()) {
+    const Set own = leaf->domain.roughlyWithout(
+        [&](const std::string& name) { return name != variable && !isKnown(name); });
+    if (!own.implies(values) && !(own & context).isEmpty()) values |= own.simplified();
+  }
+  if (values.isEmpty()) return std::nullopt;
+  std::vector<Set::Bounds> pieces = values.shiftedHull().given(context).boundsOf(variable);
+  if (pieces.size() != 1 || pieces.front().lower.empty() || pieces.front().upper.empty())
+    pieces = values.given(context).simplified().boundsOf(variable);
+  LoopBounds bounds{.runs = context};
+  setSides(bounds, pieces, loop.header, context);
+  return bounds;
+}
 
 std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown,
                                    bool isTested) {
@@ -56,14 +88,17 @@ std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, con
   const Set known = isTested ? bounds.runs : context;
   const std::vector<Set::Bounds> pieces = covered.given(known).simplified().boundsOf(variable);
   const bool descends = loop.header.descends;
-  bounds.first = sideOf(pieces, !descends, 0, known);
-  bounds.last = sideOf(pieces, descends, 0, known);
-  bounds.end = sideOf(pieces, descends, descends ? -1 : 1, known);
-  const Affine value = Affine::variable(variable);
+  setSides(bounds, pieces, loop.header, known);
   const Affine &low = (descends ? bounds.last : bounds.first).value,
                &high = (descends ? bounds.first : bounds.last).value;
-  bounds.runs = (bounds.runs & (low <= high)).simplified();
-  bounds.isExact = (bounds.runs & (value >= low) & (value <= high)).implies(values);
+  if (pieces.size() > 1) {
+    bounds.runs &= low <= high;
+  } else {
+    for (const Affine& lower : pieces.front().lower)
+      for (const Affine& upper : pieces.front().upper) bounds.runs &= lower <= upper;
+  }
+  bounds.runs = bounds.runs.simplified();
+  bounds.isExact = (bounds.runs & bounds.range).implies(values);
   return bounds;
 }
 

@@ -21,12 +21,18 @@ struct LoopBounds {
   Set runs;
   /// Each value in the range has an instance, so the source's own loop took them all.
   bool isExact = false;
+  /// The values from the first to the last.
+  Set range;
 };
 
 /// `isKnown` tells the variables that have a value where the loop stands. Gives nothing if it never runs.
 /// With `isTested`, the formulas are simpler, and right only where it runs.
 std::optional<LoopBounds> boundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown,
                                    bool isTested);
+
+/// Bounds that may take in iterations with nothing to do. Exact ones for the loops in and around blocks have
+/// a case for each way in which a block can meet a corner.
+std::optional<LoopBounds> roughBoundsOf(const PlanNode& loop, const Set& context, const NameTest& isKnown);
 
 /// An innermost loop cut into the iterations before, during and after those in which all of its statements
 /// run, so that most need no condition. Empty if that gains nothing.

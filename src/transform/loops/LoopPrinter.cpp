@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include "analysis/Liveness.h"
 #include "analysis/NestReader.h"
+#include "transform/loops/Independence.h"
+#include "transform/loops/Kernel.h"
 #include "transform/loops/LoopBounds.h"
+#include "transform/loops/Packs.h"
 #include "transform/loops/ThreadPrinter.h"
 #include "tree/Tree.h"
 
@@ -27,6 +32,8 @@ bool isPlainFormula(const Formula& formula) {
 
 /// Copies each group of statements that stand side by side, once for each jammed iteration.
 void jamBodies(PlanNode& node, const LoopHeader& jammed) {
+  if (node.header.condition && node.header.condition->variables().contains(jammed.variable))
+    node.restrict(*std::exchange(node.header.condition, Set()));
   std::vector<PlanNode> body;
   for (auto next = node.body.begin(); next != node.body.end();) {
     if (next->isLoop()) {
@@ -49,13 +56,25 @@ void jamBodies(PlanNode& node, const LoopHeader& jammed) {
 
 class LoopWriter {
 public:
-  LoopWriter(Printing& printing, const LoopMarker& mark)
-      : printing_(printing), speller_(printing.speller), mark_(mark) {}
+  LoopWriter(Printing& printing, const LoopMarker& mark, LeafPrinter leafPrinter = {})
+      : printing_(printing), speller_(printing.speller), mark_(mark), leafPrinter_(std::move(leafPrinter)) {}
 
   Statements body(const PlanNode& node, const Surroundings& around, const Registers& registers = {}) {
     std::vector<int> undeclared = node.storage;
+    if (leafPrinter_ && node.isInnermost()) return leafIn(node.body.front(), around);
     Statements code = registers.atStart;
+    const std::map<const Node*, int> filledOutside = printing_.filled;
+    code += fillPacks(printing_, node, around);
     for (auto next = node.body.begin(); next != node.body.end();) {
+      if (next->header.condition) {
+        const auto other = next + 1;
+        const bool hasElse = other != node.body.end() && other->header.condition &&
+                             other->header.condition->implies(~*next->header.condition) &&
+                             (*other->header.condition | *next->header.condition).isEverything();
+        code += branch(*next, hasElse ? &*other : nullptr, around);
+        next += hasElse ? 2 : 1;
+        continue;
+      }
       const auto end =
           std::find_if(next, node.body.end(), [](const PlanNode& child) { return child.isLoop(); });
       code += next == end ? separatedLoop(*next, around)
@@ -63,12 +82,14 @@ public:
       next = next == end ? next + 1 : end;
     }
     code += registers.atEnd;
+    printing_.filled = filledOutside;
     Statements all;
     for (const int index : undeclared) {
       const Storage& storage = printing_.storage[index];
       if (storage.isOuterVariable || storage.length || code.empty()) continue;
-      int copies = 1;
+      std::int64_t copies = 1;
       for (const auto& [variable, factor] : storage.jams) copies *= factor;
+      for (const ValueBlock& block : storage.blocks) copies *= block.size;
       const std::string declarator =
           storage.isScalar() ? storage.name : fmt::format("{}[{}]", storage.name, copies);
       all.add(Speller::declaration(storage.variable->variable->type, declarator) + ";");
@@ -101,7 +122,7 @@ private:
                                  bool runs) {
     const LoopHeader& header = loop.header;
     const Type* type = header.origin->counter->type;
-    if (!isInteger(type) || header.strip) return nullptr;
+    if (!isInteger(type) || header.strip || header.block) return nullptr;
     const Affine value = Affine::variable(header.variable);
     const bool isCounter =
         header.origin->counterValue && std::ranges::all_of(loop.leaves(), [&](const PlanNode* leaf) {
@@ -128,8 +149,39 @@ private:
     return code;
   }
 
+  Statements leafIn(const PlanNode& leaf, Surroundings around) {
+    if (around.context.implies(leaf.domain)) return leafPrinter_(around);
+    const std::string test = speller_.condition(leaf.domain, around.context).text,
+                      indentation = std::exchange(around.indentation, printing_.deeper(around.indentation));
+    around.context = (around.context & leaf.domain).simplified();
+    Statements code;
+    code.add("if (" + test + ")" + leafPrinter_(around).body(indentation, printing_.step));
+    return code;
+  }
+
+  Statements branch(const PlanNode& taken, const PlanNode* otherwise, const Surroundings& around) {
+    const Set& holds = *taken.header.condition;
+    const bool isAlways = around.context.implies(holds), isNever = (around.context & holds).isEmpty();
+    Surroundings inner = around;
+    inner.indentation = printing_.deeper(around.indentation);
+    inner.context = (around.context & holds).simplified();
+    const Statements first = isNever ? Statements() : body(taken, inner);
+    inner.context = around.context;
+    const Statements second = otherwise && !isAlways ? body(*otherwise, inner) : Statements();
+    Statements code;
+    const auto block = [&](const Statements& part) { return part.block(around.indentation, printing_.step); };
+    if (first.empty() && second.empty()) return code;
+    if (isAlways || isNever)
+      code.add(block(isAlways ? first : second));
+    else
+      code.add("if (" + speller_.condition(holds, around.context).text + ") " + block(first) +
+               (second.empty() ? Snippet() : " else " + block(second)));
+    return code;
+  }
+
   Statements separatedLoop(const PlanNode& node, const Surroundings& around) {
     if (node.header.isParallel) return threadedLoop(node, around);
+    if (const std::optional<Statements> kernel = printKernel(printing_, node, around)) return *kernel;
     const auto isWhole = [&](const PlanNode& leaf) {
       const NestStatement& statement = printing_.nest.statements[leaf.statement];
       return statement.form != NestStatement::Form::CopyOut && leaf.substitutions.empty() &&
@@ -150,7 +202,10 @@ private:
 
   Statements loop(const PlanNode& node, const Surroundings& around) {
     const auto isKnown = [&](const std::string& name) { return speller_.knows(name); };
-    std::optional<LoopBounds> bounds = boundsOf(node, around.context, isKnown, true);
+    const bool isRough =
+        printing_.hasBlocks && !node.isInnermost() && !node.header.strip && node.header.jam == 1;
+    std::optional<LoopBounds> bounds = isRough ? roughBoundsOf(node, around.context, isKnown)
+                                               : boundsOf(node, around.context, isKnown, true);
     Statements code;
     if (printing_.printed.insert(node.header.origin->node).second)
       code += commentsAbove(printing_, *node.header.origin->node);
@@ -235,8 +290,9 @@ private:
     const Type* type = counterType(node, bounds, around.context, around.context.implies(bounds.runs));
     const Affine value = Affine::variable(node.header.variable);
     Statements code;
-    Run whole{node, named(bounds.first, stem + "_first", type, around.context, code), bounds.last, bounds.end,
-              type, between(node, bounds.first.value, value, bounds.last.value)};
+    Run whole{node,        named(bounds.first, stem + "_first", type, around.context, code),
+              bounds.last, bounds.end,
+              type,        bounds.range};
     // `i <= n` reads better than `i < n + 1`, but an unsigned counter can't be tested with >= 0.
     const bool showsLast = node.header.jam == 1 && (!type || type->isSigned || !node.header.descends) &&
                            sizeOfFormula(bounds.last.formula) + (node.header.descends ? 0 : 1) <=
@@ -305,8 +361,10 @@ private:
                        around.counters, around.isParallel || header.isParallel};
     if (inner.context.isEmpty()) return;
     const bool usesCounter = canUseCounterName(run, around);
-    const std::string name =
-        usesCounter ? counter.name : printing_.freshName(counter.name + (header.jam > 1 ? "_jam" : "_step"));
+    const std::string name = usesCounter ? counter.name
+                                         : printing_.freshName(counter.name + (header.block     ? "_block"
+                                                                               : header.jam > 1 ? "_jam"
+                                                                                                : "_step"));
     if (usesCounter) inner.counters.insert(name);
     const std::string first = speller_.converted(run.first.formula, run.type, around.context).text;
     const std::string limit =
@@ -316,7 +374,7 @@ private:
 
     speller_.define(header.variable, name, run.type);
     Registers registers;
-    if (printing_.areAreasApart && run.loop.isInnermost())
+    if (printing_.areAreasApart && run.loop.isInnermost() && !leafPrinter_)
       registers = findRegisters(
           printing_, run.loop,
           {inner.context.without(header.variable), inner.context, run.first.value, around.counters});
@@ -339,8 +397,10 @@ private:
                              : header.descends ? "--"
                                                : "++";
     Statements loop = registers.before;
+    const std::string mark = leafPrinter_ ? "" : independenceMark(printing_, run.loop, inner.context);
     write(run.loop, !run.isRemainder, isOuterCounter ? name : Speller::declaration(run.type, name), name,
-          fmt::format(" = {1}; {0} {2} {3}; {0}{4})", name, first, test, limit, step), inside, outside, loop);
+          fmt::format(" = {1}; {0} {2} {3}; {0}{4})", name, first, test, limit, step), inside, outside, loop,
+          mark);
     loop += registers.after;
     if (isTested)
       code.add(fmt::format("if ({} {} {}) ", first, test, limit) +
@@ -351,8 +411,13 @@ private:
 
   void noteRegisters(const PlanNode& loop) {
     for (const PlanNode& child : loop.body)
-      if (child.isLoop() && printing_.usingRegisters.contains(child.header.ids.front()))
+      if (usesRegisters(child))
         printing_.usingRegisters.insert(loop.header.ids.begin(), loop.header.ids.end());
+  }
+
+  bool usesRegisters(const PlanNode& node) const {
+    if (node.header.origin) return printing_.usingRegisters.contains(node.header.ids.front());
+    return std::ranges::any_of(node.body, [&](const PlanNode& child) { return usesRegisters(child); });
   }
 
   std::string reductionClauses(const PlanNode& loop) const {
@@ -380,8 +445,8 @@ private:
 
   /// Writes `for (<start><rest> <inside>`, where `start` names or declares the counter `name`.
   void write(const PlanNode& loop, bool isMarked, const std::string& start, const std::string& name,
-             const std::string& rest, const Statements& inside, const Surroundings& around,
-             Statements& code) {
+             const std::string& rest, const Statements& inside, const Surroundings& around, Statements& code,
+             const std::string& mark = {}) {
     const Universe& universe = *printing_.tree.universe;
     const bool declaresAhead = start != name && universe.language == Language::C && universe.standard < 1999;
     Statements own;
@@ -389,6 +454,7 @@ private:
     if (loop.header.isParallel)
       own.add(printing_.pragma("omp parallel for" + threadClauses(printing_, loop, around.context) +
                                reductionClauses(loop)));
+    if (!mark.empty()) own.add(mark);
     const Snippet text =
         "for (" + (declaresAhead ? name : start) + rest + inside.body(around.indentation, printing_.step);
     own.add(isMarked ? marked(loop, text) : text, true);
@@ -400,7 +466,8 @@ private:
 
   Printing& printing_;
   Speller& speller_;
-  const LoopMarker& mark_;
+  LoopMarker mark_;
+  LeafPrinter leafPrinter_;
   std::set<LoopId> markedIds_;
 };
 
@@ -409,6 +476,17 @@ private:
 Statements printBody(Printing& printing, const PlanNode& body, const Surroundings& around,
                      const LoopMarker& mark) {
   return LoopWriter(printing, mark).body(body, around);
+}
+
+Statements printLoopsAround(Printing& printing, const std::vector<const PlanNode*>& loops,
+                            const PlanNode& leaf, const Surroundings& around, const LeafPrinter& inside) {
+  PlanNode nest = leaf;
+  for (const PlanNode* loop : loops | std::views::reverse) {
+    nest = PlanNode{loop->header, {nest}};
+    nest.header.ids = {LoopId()};
+    nest.header.packs.clear();
+  }
+  return LoopWriter(printing, {}, inside).body({.body = {nest}}, around);
 }
 
 }  // namespace weft

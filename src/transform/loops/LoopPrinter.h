@@ -11,4 +11,9 @@ using LoopMarker = std::function<Snippet(const LoopId& id, Snippet text)>;
 Statements printBody(Printing& printing, const PlanNode& body, const Surroundings& around,
                      const LoopMarker& mark);
 
+/// Prints loops that lie one inside the other, around the one leaf that `inside` prints.
+using LeafPrinter = std::function<Statements(const Surroundings&)>;
+Statements printLoopsAround(Printing& printing, const std::vector<const PlanNode*>& loops,
+                            const PlanNode& leaf, const Surroundings& around, const LeafPrinter& inside);
+
 }  // namespace weft

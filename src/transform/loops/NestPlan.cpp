@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "tree/Tree.h"
 
@@ -50,7 +51,11 @@ bool PlanNode::is(const LoopId& id) const { return std::ranges::find(header.ids,
 bool PlanNode::isInnermost() const { return isLoop() && std::ranges::none_of(body, &PlanNode::isLoop); }
 
 std::string PlanNode::describe() const {
-  return fmt::format("{}loop '{}'", header.strip ? "the tiles of " : "", header.origin->counter->name);
+  return fmt::format("{}loop '{}'",
+                     header.strip   ? "the tiles of "
+                     : header.block ? "the blocks of "
+                                    : "",
+                     header.origin->counter->name);
 }
 
 Set PlanNode::laterInPlan(Set pairs) const {
@@ -60,10 +65,23 @@ Set PlanNode::laterInPlan(Set pairs) const {
 }
 
 void PlanNode::substitute(const std::string& variable, const Affine& value) {
-  for (PlanNode* leaf : leaves()) {
-    leaf->domain = leaf->domain.substituted(variable, value);
-    leaf->substitutions.emplace_back(variable, value);
-  }
+  if (header.condition) header.condition = header.condition->substituted(variable, value);
+  for (PlanNode& child : body) child.substitute(variable, value);
+  if (isLoop()) return;
+  domain = domain.substituted(variable, value);
+  substitutions.emplace_back(variable, value);
+}
+
+bool PlanNode::substitutesLike(const PlanNode& other) const {
+  return std::ranges::equal(substitutions, other.substitutions, [](const auto& first, const auto& second) {
+    return first.first == second.first && first.second.isPlainly(second.second);
+  });
+}
+
+Affine PlanNode::inJam(Affine value) const {
+  for (const auto& [variable, replacement] : std::span(substitutions).last(jamOffsets.size()))
+    value = value.substituted(variable, replacement);
+  return value;
 }
 
 void PlanNode::restrict(const Set& kept) {
@@ -120,7 +138,7 @@ void NestPlan::beginRecipe(unsigned serial) {
 LoopId NestPlan::freshId() { return fmt::format("{}.{}", recipe_, idsGiven_++); }
 
 void NestPlan::renumber(PlanNode& copy) {
-  if (copy.isLoop()) copy.header.ids = {freshId()};
+  if (copy.header.origin) copy.header.ids = {freshId()};
   for (PlanNode& child : copy.body) renumber(child);
 }
 
@@ -133,6 +151,7 @@ void NestPlan::isolate(const LoopId& outer, const LoopId& inner) {
     const auto kept = loop.body.begin() + positionIn(loop, *path[depth]);
     PlanNode before{loop.header, {loop.body.begin(), kept}}, after{loop.header, {kept + 1, loop.body.end()}};
     loop.body = {PlanNode(*kept)};
+    if (!loop.header.origin) throw Obstacle("only some blocks of the outer loop run the inner");
     before.header.ids = {freshId()};
     after.header.ids = {freshId()};
     const std::ptrdiff_t position = positionIn(parent, loop);

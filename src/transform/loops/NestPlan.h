@@ -22,6 +22,19 @@ struct TileSize {
   std::string text;
 };
 
+/// Consecutive values of a loop's variable.
+struct ValueBlock {
+  std::string variable;
+  /// The least of them, in the variables of the loops around.
+  Affine least;
+  std::int64_t size = 0;
+
+  Affine offset() const { return Affine::variable(variable) - least; }
+  Set values() const { return (offset() >= 0) & (offset() < size); }
+};
+
+struct Pack;
+
 struct LoopHeader {
   /// Each but the first was fused into it.
   std::vector<LoopId> ids;
@@ -42,6 +55,39 @@ struct LoopHeader {
   std::vector<const Symbol*> expands;
   /// For a parallel loop, the accesses of the variables that its threads combine. Set by checkLegality.
   std::vector<int> reductions;
+  /// If set, its variable counts these blocks of another's values. Unlike strips, they are in the domains.
+  std::optional<ValueBlock> block;
+  /// If set, this is no loop but a branch: its body runs once, where this holds. It has no id and no origin.
+  std::optional<Set> condition;
+
+  // These ask the printer for faster code, which it writes only where it can show that nothing changes.
+  /// The loop is expected to take all of these values, and its iterations are to be written out.
+  std::optional<ValueBlock> lanes;
+  /// How many of them share a vector.
+  int lanesPerVector = 1;
+  /// What is copied to buffers as each iteration begins.
+  std::vector<Pack> packs;
+  /// The compiler is told that the iterations don't depend on each other.
+  bool isMarkedIndependent = false;
+};
+
+/// The values of a part of a statement, computed ahead and laid out in the order in which they are read.
+struct Pack {
+  struct Axis {
+    LoopHeader loop;
+    /// Where the loop's variable lies along the axis, and the axis's length.
+    Affine offset;
+    Affine extent;
+  };
+
+  int statement = -1;
+  const Node* operand = nullptr;
+  /// The last is contiguous.
+  std::vector<Axis> axes;
+  /// The axes in the order of the loops that fill the buffer.
+  std::vector<std::size_t> fillOrder;
+  /// For the printer: indexes its buffers.
+  int buffer = -1;
 };
 
 /// A loop, or some of a statement's instances.
@@ -77,6 +123,9 @@ struct PlanNode {
   }
   /// The same for the later of two iterations.
   Set laterInPlan(Set pairs) const;
+  bool substitutesLike(const PlanNode& other) const;
+  /// A value in the plan's variables, as this copy of a jammed statement sees it.
+  Affine inJam(Affine value) const;
   /// Makes `variable` read as `value` in every statement beneath.
   void substitute(const std::string& variable, const Affine& value);
   /// Keeps only the instances beneath that lie in `kept`.

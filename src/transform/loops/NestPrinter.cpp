@@ -8,6 +8,7 @@
 #include "program/Program.h"
 #include "transform/code/Reindent.h"
 #include "transform/loops/Guard.h"
+#include "transform/loops/Packs.h"
 #include "transform/loops/Storage.h"
 
 namespace weft {
@@ -33,6 +34,7 @@ public:
     defineTileSizes(root_, prelude);
     findRoots();
     placeStorage(printing, root_);
+    placePacks(printing, root_);
     const std::string inside = printing.deeper(indentation_);
     const Guard guard = buildGuard(printing, known, inside);
     const bool isGuarded = !guard.test.empty();

@@ -297,9 +297,12 @@ std::optional<PlannedLoop> plannedLoop(Program& program, const Handle& loop) {
                return std::ranges::any_of(code->subtree(), &Node::isLoop);
              });
     };
-    return PlannedLoop{path.back()->header.origin->node, path.back()->header.strip.has_value(),
-                       static_cast<int>(path.size()) - 2, nest.roots.front(),
-                       std::ranges::none_of(path.back()->body, holdsLoop)};
+    return PlannedLoop{path.back()->header.origin->node,
+                       path.back()->header.strip || path.back()->header.block,
+                       static_cast<int>(std::ranges::count_if(
+                           path, [](const PlanNode* node) { return node->header.origin; })) -
+                           1,
+                       nest.roots.front(), std::ranges::none_of(path.back()->body, holdsLoop)};
   } catch (const Obstacle&) {
     return std::nullopt;
   }

@@ -29,6 +29,8 @@ void unrollAndJam(NestPlan& plan, const LoopId& loop, std::int64_t factor);
 /// Gives each part of the body that can have one a loop of its own, in an order that the dependences allow.
 /// Returns the loops. Parts that share a temporary stay together, unless nothing else can be separated.
 std::vector<LoopId> fission(NestPlan& plan, const LoopId& loop);
+/// The same, as far as that breaks no dependence and makes no temporary an array.
+void fissionWhereFree(NestPlan& plan, const LoopId& loop);
 
 /// Makes one loop of two that follow each other. Both ids then name it.
 void fuse(NestPlan& plan, const LoopId& first, const LoopId& second);
@@ -56,6 +58,41 @@ void replaceScalars(NestPlan& plan, const LoopId& loop);
 void reuse(NestPlan& plan, const LoopId& loop);
 /// Gives each iteration of `loop` its own element of an array in place of the scalar `name`.
 void expandScalar(NestPlan& plan, const LoopId& loop, const std::string& name);
+
+/// Runs the iterations of `loop` in blocks that fill `vectors` vectors, and moves each block innermost.
+/// Returns the loop over the blocks; `loop` goes on naming the one over what is left.
+LoopId vectorize(NestPlan& plan, const LoopId& loop, int vectors);
+
+struct RegisterTileOptions {
+  /// The block that is kept in registers.
+  std::optional<int> rows;
+  std::optional<int> vectors;
+  /// The panel that is kept in the cache: its steps of the sum, and its columns.
+  std::optional<int> depth;
+  std::optional<int> width;
+  bool packs = true;
+  /// The statements around a contraction get no loops of their own.
+  bool staysInPlace = false;
+};
+/// Tiles each contraction in `loop` in the first of several ways that is legal. Returns the loops over
+/// blocks.
+std::vector<LoopId> registerTile(NestPlan& plan, const LoopId& loop, const RegisterTileOptions& options);
+
+/// Gives everything in `loop` the order that isl finds, tiles each band of loops that allows it, and makes
+/// the most contiguous loop innermost. `tiles` are the sizes from the outside in, with 0 for none. Returns
+/// all the new loops, of which `loop` names the first.
+std::vector<LoopId> schedule(NestPlan& plan, const LoopId& loop, const std::vector<std::int64_t>& tiles);
+
+/// Runs `rows` iterations of `loop` side by side, each as far behind the one before as the dependences ask.
+void wavefront(NestPlan& plan, const LoopId& loop, int rows);
+
+/// Gives a loop of its own to each iteration that all others depend on, or that depends on them. Returns the
+/// pieces.
+std::vector<LoopId> splitAtDependences(NestPlan& plan, const LoopId& loop);
+
+/// Lets the compiler vectorize the innermost loops in `loop` that carry no dependence, with no test of its
+/// own.
+void markIndependent(NestPlan& plan, const LoopId& loop);
 
 /// Shares the iterations among OpenMP's threads.
 void parallelize(NestPlan& plan, const LoopId& loop, bool mayReassociate, const Threading& threading = {});

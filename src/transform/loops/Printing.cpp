@@ -27,6 +27,10 @@ bool holdsTiles(const PlanNode& node, const std::string& word) {
          std::ranges::any_of(node.body, [&](const PlanNode& child) { return holdsTiles(child, word); });
 }
 
+bool holdsBlocks(const PlanNode& node) {
+  return node.header.block || std::ranges::any_of(node.body, holdsBlocks);
+}
+
 }  // namespace
 
 void Statements::add(Snippet statement, bool standsAlone) {
@@ -72,7 +76,8 @@ Printing::Printing(Program& program, const NestPlan& plan)
       nest(*plan.nest),
       tree(*nest.roots.front()->tree),
       comments(commentsOf(nest)),
-      step(stepWithinNest(program, *nest.roots.front())) {}
+      step(stepWithinNest(program, *nest.roots.front())),
+      hasBlocks(holdsBlocks(plan.root)) {}
 
 void Printing::restart(const Printing& earlier) {
   given_ = earlier.given_;

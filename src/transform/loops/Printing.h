@@ -41,13 +41,29 @@ struct Storage {
   bool isOuterVariable = false;
   /// An array with an element for each iteration that these loops run together.
   std::vector<std::pair<std::string, int>> jams;
+  /// An array with an element for each value in these blocks, too.
+  std::vector<ValueBlock> blocks;
   /// An array that lasts for the whole nest: its length, and an instance's index in the source's counters.
   std::optional<Polynomial> length;
   Polynomial index;
 
-  bool isScalar() const { return jams.empty() && !length; }
+  bool isScalar() const { return jams.empty() && blocks.empty() && !length; }
   /// Whether it is too large, or of too unknown a size, for the stack.
   bool isAllocated() const;
+};
+
+/// The memory of a Pack.
+struct PackBuffer {
+  std::string name;
+  /// As a declaration spells it.
+  std::string elementType;
+  /// In the plan's variables.
+  Polynomial index;
+  Polynomial length;
+  /// The variables of the index that stand for lengths which are known only at run time.
+  std::vector<std::pair<std::string, Affine>> extents;
+  /// What the guard allocates for it; empty if it lies on the stack.
+  std::string memory;
 };
 
 /// One printing of a plan.
@@ -73,6 +89,10 @@ struct Printing {
   /// One level of indentation, as the nest has it.
   std::string step;
   std::vector<Storage> storage;
+  std::vector<PackBuffer> buffers;
+  /// The buffers that are filled where the printer stands, by the operand that each stands for.
+  std::map<const Node*, int> filled;
+  bool hasBlocks = false;
   /// The guard shows that all areas are apart, so elements may be kept in variables.
   bool areAreasApart = false;
   /// The guard shows that threads pay for the one parallel loop.

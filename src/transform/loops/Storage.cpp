@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/Liveness.h"
 
@@ -65,15 +66,48 @@ private:
     return false;
   }
 
+  static bool areAlternatives(const PlanNode& a, const PlanNode& b) {
+    return a.header.condition && b.header.condition && (*a.header.condition & *b.header.condition).isEmpty();
+  }
+
+  Set isSameInstance() const {
+    Set same;
+    for (const int loop : variable_.loops) same &= isSame(nest_.loops[loop].variable);
+    return same;
+  }
+
+  /// The blocks around `body` in which an instance's place tells it from the others that are alive, if any.
+  std::vector<ValueBlock> blocksFor(PlanNode& body, const Set& together) const {
+    constexpr std::int64_t mostElements = 1024;
+    std::vector<ValueBlock> blocks;
+    std::int64_t elements = 1;
+    Set samePlace = together;
+    for (const PlanNode* loop : around_ | std::views::reverse) {
+      const std::optional<ValueBlock>& block = loop->header.block;
+      if (!block || std::ranges::count(blocks, block->variable, &ValueBlock::variable) > 0) continue;
+      const Set same = block->offset().equalTo(block->offset().renamed(names::later));
+      const auto liesInside = [&](const PlanNode* user) { return user->domain.implies(block->values()); };
+      if (!std::ranges::all_of(usersIn(body), liesInside) ||
+          someUsesHave(body, body, isSameInstance(), together - same))
+        continue;
+      blocks.insert(blocks.begin(), *block);
+      samePlace &= same;
+      if ((elements *= block->size) > mostElements) return {};
+    }
+    return blocks.empty() || someUsesHave(body, body, ~isSameInstance(), samePlace)
+               ? std::vector<ValueBlock>()
+               : blocks;
+  }
+
   bool belongsHere(const std::vector<PlanNode*>& parts) const {
-    Set sameInstance;
-    for (const int loop : variable_.loops) sameInstance &= isSame(nest_.loops[loop].variable);
+    const Set sameInstance = isSameInstance();
     for (PlanNode* part : parts) {
       if (!part->isLoop() || std::ranges::count(part->header.expands, &symbol_) > 0 ||
-          someUsesHave(*part, *part, sameInstance, ~isSame(part->header.variable)))
+          (part->header.origin && someUsesHave(*part, *part, sameInstance, ~isSame(part->header.variable))))
         return true;
       for (PlanNode* other : parts)
-        if (other > part && someUsesHave(*part, *other, sameInstance, {})) return true;
+        if (other > part && !areAlternatives(*part, *other) && someUsesHave(*part, *other, sameInstance, {}))
+          return true;
     }
     return false;
   }
@@ -106,7 +140,9 @@ private:
     std::vector<int> varying;
     for (const int loop : variable_.loops)
       if (someUsesHave(body, body, ~isSame(nest_.loops[loop].variable), together)) varying.push_back(loop);
-    if (!varying.empty()) expand(storage, isShared || !storage.jams.empty() ? variable_.loops : varying);
+    if (!varying.empty()) storage.blocks = blocksFor(body, together);
+    if (!varying.empty() && storage.blocks.empty())
+      expand(storage, isShared || !storage.jams.empty() ? variable_.loops : varying);
     // Statements side by side are copied as a group, so each copy is done with the variable before the next.
     if (storage.length ||
         std::none_of(parts.front(), parts.back() + 1, [](const PlanNode& part) { return part.isLoop(); }))
@@ -119,7 +155,9 @@ private:
       for (const int loop : varying) counters += "_" + nest_.loops[loop].counter->name;
       storage.name = printing_.freshName(symbol_.name + "_by" + counters);
     } else if (!storage.isScalar() || variable_.isCopiedOut || isCrowded(body.leaves(), true)) {
-      storage.name = printing_.freshName(symbol_.name + (storage.isScalar() ? "_own" : "_jammed"));
+      storage.name = printing_.freshName(symbol_.name + (storage.isScalar()       ? "_own"
+                                                         : storage.blocks.empty() ? "_jammed"
+                                                                                  : "_lanes"));
     } else {
       storage.isOuterVariable = isDeclaredOutside && !isShared &&
                                 !isCrowded(around_.front()->leaves(), false) &&
@@ -166,18 +204,22 @@ void placeStorage(Printing& printing, PlanNode& root) {
     StoragePlacer(printing, variable).place(root);
 }
 
-std::string storageText(const Printing& printing, const Storage& storage, const PlanNode& leaf,
-                        const Set& context) {
-  if (storage.length) {
-    const Polynomial index = storage.index.mapped([&](const Affine& factor) { return leaf.inPlan(factor); });
-    return fmt::format("{}[{}]", storage.name, printing.speller.number(index, context).text);
-  }
-  int copy = 0;
+Polynomial storageIndex(const Storage& storage, const PlanNode& leaf) {
+  if (storage.length) return storage.index.mapped([&](const Affine& factor) { return leaf.inPlan(factor); });
+  Affine index;
   for (const auto& [variable, factor] : storage.jams) {
     const auto offset = leaf.jamOffsets.find(variable);
-    copy = copy * factor + (offset == leaf.jamOffsets.end() ? 0 : offset->second);
+    index = index * factor + (offset == leaf.jamOffsets.end() ? 0 : offset->second);
   }
-  return storage.isScalar() ? storage.name : fmt::format("{}[{}]", storage.name, copy);
+  for (const ValueBlock& block : storage.blocks) index = index * block.size + leaf.inJam(block.offset());
+  return index;
+}
+
+std::string storageText(const Printing& printing, const Storage& storage, const PlanNode& leaf,
+                        const Set& context) {
+  if (storage.isScalar()) return storage.name;
+  return fmt::format("{}[{}]", storage.name,
+                     printing.speller.number(storageIndex(storage, leaf), context).text);
 }
 
 }  // namespace weft

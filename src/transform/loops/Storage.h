@@ -10,6 +10,8 @@ namespace weft {
 /// instances are alive in that iteration, the scalar is expanded into an array.
 void placeStorage(Printing& printing, PlanNode& root);
 
+/// Which element one copy of a statement uses, in the plan's variables.
+Polynomial storageIndex(const Storage& storage, const PlanNode& leaf);
 /// The variable or element that one copy of a statement uses.
 std::string storageText(const Printing& printing, const Storage& storage, const PlanNode& leaf,
                         const Set& context);
