@@ -6,8 +6,9 @@ import { cyclesOf, sum } from "./Cost.js";
 import { borders, fission, noOverlap, pivots } from "./Cuts.js";
 import { fusion } from "./Fusion.js";
 import { helpersOf, inlineHelpers } from "./Helpers.js";
-import { findKernels } from "./Kernels.js";
+import { findKernels, innermostOf } from "./Kernels.js";
 import { reorder, reordering } from "./Orders.js";
+import { repeats } from "./Rule.js";
 import Script from "./Script.js";
 import { rescheduling, timeTiling, wavefronts } from "./Stencils.js";
 import { vectorStrips } from "./Strips.js";
@@ -34,6 +35,7 @@ import { addThreads } from "./Threads.js";
  * @property {import("./Rule.js").Settings} [settings]
  * @property {string} [constants]
  * @property {boolean} [threads]
+ * @property {boolean} [isRefined]
  */
 
 /**
@@ -64,20 +66,25 @@ const CLOSE = 0.8;
 class Proposer {
   /** @type {Candidate[]} */
   #candidates = [];
+  /** Those of earlier rounds. @type {Candidate[]} */
+  tried = [];
 
   /** @param {Joinpoint} $site @param {Facts} facts */
   constructor($site, facts) {
+    const own = $site.descendantsAndSelf("loop");
     this.helpers = inlineHelpers($site, facts);
     const loops = /** @type {Loop[]} */ ($site.descendantsAndSelf("loop"));
     const { kernels, obstacles } = findKernels(loops, this.helpers.trips);
     const cyclesIn = (/** @type {Kernel} */ kernel) => kernel.iterations * cyclesOf(kernel);
     this.cycles = sum(kernels.map(cyclesIn));
+    // A helper whose loops can't trade places with the caller's is better tuned by itself.
+    const isOwn = (/** @type {Kernel} */ kernel) => kernel.loops.some(({ loop }, depth) => own.includes(loop) && !repeats(kernel, depth));
     this.kernels = kernels
-      .filter((kernel) => cyclesIn(kernel) >= LEAST_SHARE * this.cycles)
+      .filter((kernel) => cyclesIn(kernel) >= LEAST_SHARE * this.cycles && (isOwn(kernel) || own.includes(innermostOf(kernel).loop)))
       .sort((a, b) => cyclesIn(b) - cyclesIn(a))
       .slice(0, MOST_KERNELS);
     this.constants = constantsOf(facts, loops[0]?.descendantsAndSelf("loop").length === loops.length);
-    this.hasShortLoops = hasShortLoops(this.kernels);
+    this.hasShortLoops = hasShortLoops(kernels);
     /** @type {Refused[]} */
     this.refusals = facts.acrossNests ? [] : [...this.helpers.refusals, ...obstacles];
   }
@@ -115,8 +122,8 @@ class Proposer {
     return 1 - saved / this.cycles;
   }
 
-  /** Adds a candidate, unless it is refused or says nothing new. @param {Choice} choice @param {Candidate[]} [tried] */
-  add(choice, tried = []) {
+  /** Adds a candidate, unless it is refused or says nothing new. @param {Choice} choice */
+  add(choice) {
     const rule = rules.find(({ name }) => name === choice.rule);
     const constants = this.constants.find(({ name }) => name === choice.constants);
     const script = new Script(this.kernels);
@@ -134,13 +141,11 @@ class Proposer {
     const recipes = script.codeFor(condition);
     const { lines, names } = recipes ? this.helpers : { lines: [], names: [] };
     const code = [...lines, recipes].join("\n");
-    const known = [...tried, ...this.#candidates];
+    const known = [...this.tried, ...this.#candidates];
     if (known.some((other) => other.code === code && String(other.specialize) === String(specialize))) return;
-    let name = kind;
-    for (let number = 2; known.some((other) => other.name === name); ++number) name = `${kind} ${number}`;
     const reason = [...names.map((helper) => `${helper} inlined`), ...script.remarks, ...(remark ? [remark] : [])].join("; ");
     const ofConstants = !constants ? 1 : this.hasShortLoops ? GAIN_OF_CONSTANTS : 1.05;
-    this.#candidates.push({ name, reason, code, ...(specialize && { specialize }), gain: ofConstants / share, choice });
+    this.#candidates.push({ name: kind, reason, code, ...(specialize && { specialize }), gain: ofConstants / share, choice });
   }
 
   /** Best first, but each kind's first before any kind's second. */
@@ -149,11 +154,24 @@ class Proposer {
     const kindOf = (/** @type {Candidate} */ { choice }) => `${choice.rule} ${choice.constants} ${choice.threads}`;
     const doubted = (/** @type {Candidate} */ one) =>
       one.gain / 1.5 ** all.slice(0, all.indexOf(one)).filter((other) => kindOf(other) === kindOf(one)).length;
-    return all.toSorted((a, b) => doubted(b) - doubted(a)).slice(0, MOST_CANDIDATES);
+    return all.toSorted((a, b) => doubted(b) - doubted(a));
   }
 
-  get inOrder() {
-    return this.#candidates.slice(0, MOST_CANDIDATES);
+  /** Hands over the candidates added so far. */
+  take() {
+    return this.#candidates.splice(0);
+  }
+
+  /** Numbers those of one name. @param {Candidate[]} chosen @returns {Proposal} */
+  proposal(chosen) {
+    const candidates = chosen.slice(0, MOST_CANDIDATES);
+    const names = new Set(this.tried.map(({ name }) => name));
+    for (const candidate of candidates) {
+      const kind = candidate.name;
+      for (let number = 2; names.has(candidate.name); ++number) candidate.name = `${kind} ${number}`;
+      names.add(candidate.name);
+    }
+    return { candidates, refusals: this.refusals };
   }
 }
 
@@ -163,10 +181,14 @@ class Proposer {
  * @returns {Proposal}
  */
 export function propose($site, facts = {}) {
-  return Proposer.work($site, facts, (proposer) => firstRound(proposer, facts));
+  return Proposer.work($site, facts, (proposer) => {
+    const all = firstRound(proposer, facts);
+    // What lies far behind waits for `refine`, in case the favourites disappoint.
+    return proposer.proposal(all.filter(({ gain }) => gain >= 0.8 * Math.sqrt(all[0].gain)));
+  });
 }
 
-/** @param {Proposer} proposer @param {Facts} facts @returns {Proposal} */
+/** @param {Proposer} proposer @param {Facts} facts */
 function firstRound(proposer, facts) {
   for (const rule of facts.acrossNests ? [fusion] : rules)
     for (const settings of rule.first) proposer.add({ rule: rule.name, settings });
@@ -178,7 +200,7 @@ function firstRound(proposer, facts) {
     if (best) proposer.add({ ...best.choice, threads: true });
     if (!facts.acrossNests) proposer.add({ threads: true });
   }
-  return { candidates: proposer.ranked, refusals: proposer.refusals };
+  return proposer.ranked;
 }
 
 /**
@@ -189,21 +211,24 @@ function firstRound(proposer, facts) {
  */
 export function refine($site, facts, results) {
   const gains = results.flatMap(({ candidate, speedup = 0 }) => (speedup > 1.03 && candidate.choice ? [{ ...candidate.choice, speedup }] : []));
-  if (gains.length === 0) return { candidates: [], refusals: [] };
   gains.sort((a, b) => b.speedup - a.speedup);
-  return Proposer.work($site, facts, (proposer) => laterRound(proposer, facts, gains, results.map(({ candidate }) => candidate)));
+  return Proposer.work($site, facts, (proposer) => {
+    proposer.tried = results.map(({ candidate }) => candidate);
+    const reached = gains[0]?.speedup ?? 1;
+    const isFirstRefinement = !proposer.tried.some(({ choice }) => choice?.isRefined);
+    const waiting = isFirstRefinement ? firstRound(proposer, facts).filter(({ gain }) => gain > reached) : [];
+    proposer.take();
+    if (gains.length > 0) addVariations(proposer, facts, gains);
+    return proposer.proposal([...waiting.slice(0, 3), ...proposer.take()]);
+  });
 }
 
-/**
- * @param {Proposer} proposer @param {Facts} facts @param {(Choice & {speedup: number})[]} gains Best first.
- * @param {Candidate[]} tried
- * @returns {Proposal}
- */
-function laterRound(proposer, facts, gains, tried) {
+/** @param {Proposer} proposer @param {Facts} facts @param {(Choice & {speedup: number})[]} gains Best first. */
+function addVariations(proposer, facts, gains) {
   const [best, ...others] = gains;
   const add = (/** @type {Choice} */ base, /** @type {Choice} */ change) => {
     const { rule, settings, constants, threads } = { ...base, ...change };
-    proposer.add({ rule, settings, constants, threads }, tried);
+    proposer.add({ rule, settings, constants, threads, isRefined: true });
   };
   const variations = (/** @type {Choice} */ { rule, settings = {} }) =>
     (rules.find(({ name }) => name === rule)?.vary?.(settings) ?? []).map((change) => ({ settings: { ...settings, ...change } }));
@@ -218,5 +243,4 @@ function laterRound(proposer, facts, gains, tried) {
   for (const change of variations(best)) add(best, change);
   const rival = others.find(({ rule, speedup }) => rule && rule !== best.rule && speedup > CLOSE * best.speedup);
   if (rival) for (const change of variations(rival).slice(0, 2)) add(rival, change);
-  return { candidates: proposer.inOrder, refusals: [] };
 }
