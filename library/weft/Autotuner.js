@@ -489,6 +489,15 @@ export default class Autotuner {
     return this;
   }
 
+  /**
+   * For the library's modules.
+   * @param {(plan: Plan) => string[]} extension Gives statements for the tuner's description.
+   */
+  describeWith(extension) {
+    this.#plan.extensions.push(extension);
+    return this;
+  }
+
   /** Weaves it. */
   build() {
     const plan = this.#plan;

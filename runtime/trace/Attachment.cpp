@@ -14,7 +14,7 @@ namespace weft::trace {
 
 constinit std::array<Shortcut, 8> shortcuts{};
 Buffer* buffer = nullptr;
-bool hasLookedForBuffer = false;
+bool hasLookedForBuffer = false, isBufferPrivate = false;
 
 namespace {
 
@@ -27,6 +27,7 @@ constinit thread_local ThreadState tracedThread{};
 pthread_key_t endOfThread;
 std::uint64_t programInode = 0;
 Ticks processStart = 0;
+std::atomic<int> ownRankFromOne = 0;
 /// The open concepts of a thread that is forking. Its lane won't do: the parent goes on writing that.
 constinit thread_local std::span<Lane::Frame> forkedFrames;
 
@@ -54,6 +55,7 @@ Lane* openLane(int process, int thread, Ticks age, std::span<const Lane::Frame> 
   owner.thread = thread;
   owner.program = programInode;
   owner.isGenerator = isGenerator;
+  owner.rankFromOne = ownRankFromOne;
   owner.state = Owner::Running;
   return &lane;
 }
@@ -129,6 +131,8 @@ void afterForkInChild() {
 }
 
 Buffer* mapBuffer(const char* path) {
+  // On another machine, the path may lead to some other process's pipe.
+  if (struct stat status{}; stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
   const int file = open(path, O_RDWR | O_CLOEXEC);
   if (file < 0) return nullptr;
   std::uint64_t layout = 0;
@@ -144,10 +148,29 @@ Buffer* mapBuffer(const char* path) {
   return layout == Buffer::thisLayout ? mapped : nullptr;
 }
 
+/// For a process that an MPI launcher has started. It must trace from before MPI_Init.
+Buffer* makePrivateBuffer() {
+  if (std::ranges::none_of(std::array{"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK"}, secure_getenv))
+    return nullptr;
+  void* memory = mmap(nullptr, sizeof(Buffer), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, sizeof(Buffer), MADV_DONTDUMP);
+  auto* own = static_cast<Buffer*>(memory);
+  own->clock = Clock::Monotonic;
+  own->origin = readSource(own->clock);
+  own->ticksPerMillisecond = 1'000'000;
+  isBufferPrivate = true;
+  return own;
+}
+
 [[gnu::constructor]] void attach() {
   const runtime::Intrusion intrusion;
   const char* path = secure_getenv(bufferVariable);
-  if (path && pthread_key_create(&endOfThread, releaseOwnLane) == 0) buffer = mapBuffer(path);
+  if (path && pthread_key_create(&endOfThread, releaseOwnLane) == 0) {
+    buffer = mapBuffer(path);
+    if (!buffer) buffer = makePrivateBuffer();
+  }
   if (buffer) {
     if (struct stat program{}; stat("/proc/self/exe", &program) == 0) programInode = program.st_ino;
     processStart = buffer->now();
@@ -171,6 +194,24 @@ Lane* claimLane() {
   const runtime::Intrusion intrusion;
   adopt(openLane(getpid(), gettid(), ageOfThread(), {}, false));
   return tracedThread.lane;
+}
+
+void nameRank(int rank) {
+  ownRankFromOne = rank + 1;
+  for (unsigned lane = 0; buffer && lane < buffer->lanesInUse(); ++lane)
+    if (buffer->owners[lane].process == getpid()) buffer->owners[lane].rankFromOne = rank + 1;
+}
+
+void endOwnLane() { releaseOwnLane(); }
+
+Lane* laneForRank(int rank) {
+  const unsigned index = buffer ? buffer->laneCount++ : Buffer::mostLanes;
+  if (index >= Buffer::mostLanes) return nullptr;
+  // It stays taken, so that no thread of this machine is given it.
+  buffer->owners[index].state = Owner::Taken;
+  buffer->owners[index].process = buffer->owners[index].thread = -rank;
+  buffer->owners[index].rankFromOne = rank + 1;
+  return &buffer->lanes[index];
 }
 
 void followProcess(int process, MarkId mark) {

@@ -7,6 +7,8 @@ namespace weft::trace {
 
 /// Null unless `weft profile` runs the program.
 [[gnu::visibility("hidden")]] extern Buffer* buffer;
+/// `weft profile` runs on another machine, and this rank of its job has a buffer of its own.
+[[gnu::visibility("hidden")]] extern bool isBufferPrivate;
 /// False before the runtime's constructors have run.
 [[gnu::visibility("hidden")]] extern bool hasLookedForBuffer;
 
@@ -32,5 +34,12 @@ inline Lane* ownLane() {
 Lane* claimLane();
 /// A lane for a process that doesn't write it: `weft profile` closes it when that ends.
 void followProcess(int process, MarkId mark);
+
+/// Says that this process's lanes are those of a rank.
+void nameRank(int rank);
+/// Closes the calling thread's lane, which traces nothing more.
+void endOwnLane();
+/// An ended lane to be filled with what a rank on another machine has traced; null if there is none.
+Lane* laneForRank(int rank);
 
 }  // namespace weft::trace

@@ -61,6 +61,8 @@ struct Owner {
   /// The inode of its program, which changes at `exec`.
   std::uint64_t program;
   bool isGenerator;
+  /// Of its process in an MPI job, plus one; else 0.
+  int rankFromOne;
 };
 
 struct Buffer {

@@ -1,13 +1,12 @@
 // The half of the C API that runs a site.
 #include <weft/approx.h>
 
-#include <exception>
-
 #include "trial/Run.h"
 #include "trial/Trials.h"
 #include "tune/Intrusion.h"
 #include "tune/Process.h"
 #include "tune/Thread.h"
+#include "tune/Unseen.h"
 
 namespace weft::runtime {
 namespace {
@@ -25,29 +24,7 @@ const weft_choice* asWrittenAt(weft_site& site) {
   return tuner ? tuner->asWritten() : undescribed();
 }
 
-class Reentry {
-public:
-  Reentry() { insideRuntime = true; }
-  Reentry(const Reentry&) = delete;
-  Reentry& operator=(const Reentry&) = delete;
-  ~Reentry() { insideRuntime = false; }
-};
-
-/// Does the work unseen by the program. Returns false if it can't, such as for lack of memory.
-template <class Work>
-bool unseen(const Work& work) {
-  if (insideRuntime) return false;
-  Reentry reentry;
-  Intrusion intrusion;
-  try {
-    work();
-    return true;
-  } catch (const std::exception&) {
-    return false;
-  }
-}
-
-/// The same, with the site's tuner locked and its clock read. An idle tuner is left alone.
+/// Works unseen, with the site's tuner locked and its clock read. An idle tuner is left alone.
 template <class Work>
 void withTuner(weft_site* site, const Work& work) {
   unseen([&] {

@@ -122,6 +122,8 @@ struct Candidate {
   /// When its first trial began, while that is under way.
   double startedAt = NAN;
   unsigned fruitlessCalls = 0;
+  /// How many of its trials other ranks have been asked to make.
+  unsigned lent = 0;
   std::uint64_t measuredCalls = 0, guardFailures = 0;
 };
 

@@ -9,6 +9,7 @@
 namespace weft::runtime {
 
 class Race;
+class Ranks;
 
 /// What the scenarios of one tuner share. The tuner's lock guards it.
 struct Context {
@@ -35,6 +36,8 @@ struct Context {
   bool learned = false;
   /// How many more calls the timelines may hold.
   size_t timelineRoom = 0;
+  /// Null where the tuner works alone.
+  Ranks* ranks = nullptr;
   /// Has the search answered on another thread, and the answer given to Race::accept.
   std::function<void(Race&, int version, Explorer, std::uint64_t seed)> searchLater;
 };

@@ -7,8 +7,11 @@ namespace weft::runtime {
 namespace {
 
 const std::vector<Metric>& builtInMetrics() {
-  static const auto* metrics = new std::vector<Metric>{
-      {"cpu_time", Metric::CpuTime}, {"memory", Metric::Memory}, {"energy", Metric::Energy}};
+  static const auto* metrics = new std::vector<Metric>{{"cpu_time", Metric::CpuTime},
+                                                       {"memory", Metric::Memory},
+                                                       {"energy", Metric::Energy},
+                                                       {"mpi_messages", Metric::Messages},
+                                                       {"mpi_bytes", Metric::MessageBytes}};
   return *metrics;
 }
 
@@ -100,6 +103,12 @@ void Description::finish() {
   for (const Measurement& measurement : measurements)
     if (std::ssize(measurement.key) != keyCount) complain("a measurement was added before the last key");
   if (!measurements.empty() && metrics.size() > 1) complain("it has measurements of time, but other metrics too");
+  if (options.keepsInStep && (options.check || options.errorMetric >= 0 || options.holdsChoices() ||
+                              std::ranges::any_of(versions, &Version::generate)))
+    complain(
+        "ranks can't be kept in step with checks, generated code, triggers or points apart from the site");
+  if (options.sharesSearch && options.errorMetric >= 0)
+    complain("each rank must hold an error bound by itself, so they can't share the search");
   if (options.check && options.measureApart)
     complain("results can't be checked when the measurement is apart from the site");
 }

@@ -10,6 +10,8 @@
 
 namespace weft::runtime {
 
+class Job;
+
 struct Input {
   std::string name;
   /// Of the scalar, or of an array's elements.
@@ -62,6 +64,9 @@ struct Options {
   std::uint64_t everyCalls = 0;
   double everySeconds = 0;
   bool onTrigger = false, updateApart = false, measureApart = false;
+  /// From weft/job.h.
+  bool sharesSearch = false, keepsInStep = false;
+  double patience = 0;
 
   bool pointsApart() const { return updateApart || measureApart; }
   /// Whether a choice lasts until an update, not for one call.
@@ -93,6 +98,8 @@ struct Description {
   void (*shape)(weft_space*, const weft_input*) = nullptr;
   int (*rule)(double*, const weft_input*) = nullptr;
   double (*clock)() = nullptr;
+  /// Null for the process's own. A simulation has one for each rank.
+  Job* job = nullptr;
 
   /// The first mistake in it. The site then runs the code as written.
   std::string mistake;

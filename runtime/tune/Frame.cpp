@@ -70,6 +70,7 @@ void Frame::start() {
     return metric.kind == Metric::CpuTime || metric.kind == Metric::Memory;
   });
   if (const EnergyMeter* meter = tuner->energyMeter()) energy = meter->read();
+  traffic = Job::ofProcess().programTraffic();
   if (counts || (!description.clock && (cold || expected >= middlingCall))) usage = Usage::now();
   startedAt = tuner->readClock();
 }
@@ -98,6 +99,10 @@ void Frame::stop() {
       case Metric::Memory: sample[at] = after.bytesSince(*usage); break;
       case Metric::Energy: sample[at] = meter ? meter->joulesSince(energy) : seconds; break;
       case Metric::Error: sample[at] = 0; break;
+      case Metric::Messages:
+        sample[at] = Job::ofProcess().programTraffic().messages - traffic.messages;
+        break;
+      case Metric::MessageBytes: sample[at] = Job::ofProcess().programTraffic().bytes - traffic.bytes; break;
       case Metric::Recorded: break;
     }
   }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "mpi/Job.h"
 #include "tune/Difference.h"
 #include "tune/Meters.h"
 #include "tune/Scenario.h"
@@ -70,6 +71,7 @@ struct Frame {
   double stolen = 0;
   std::optional<Usage> usage;
   std::vector<std::uint64_t> energy;
+  Job::Traffic traffic;
   /// For each metric; NaN until known.
   std::vector<double> sample;
   double excuse = 0;

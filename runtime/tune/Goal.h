@@ -10,7 +10,7 @@
 namespace weft::runtime {
 
 struct Metric {
-  enum Kind { Time, Throughput, CpuTime, Memory, Energy, Recorded, Error };
+  enum Kind { Time, Throughput, CpuTime, Memory, Energy, Recorded, Error, Messages, MessageBytes };
 
   std::string name;
   Kind kind = Recorded;

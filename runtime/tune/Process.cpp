@@ -92,28 +92,6 @@ void afterForkInChild() {
   afterForkInParent();
 }
 
-void writeReport(const std::string& tuners) {
-  std::string path = settings().reportPath;
-  size_t mark = path.rfind("%p");
-  pid_t founder = registry().founder;
-  if (mark != std::string::npos)
-    path.replace(mark, 2, std::to_string(getpid()));
-  else if (getpid() != founder && kill(founder, 0) == 0)
-    return;  // The report is the parent's, unless the program has gone on as a daemon.
-  std::string text = "{\"format\": 1, \"tuners\": [" + tuners + "]}\n";
-  // A device, a pipe or a link is written through, not replaced.
-  struct stat status{};
-  if (lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
-    if (FILE* file = std::fopen(path.c_str(), "we")) {
-      bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-      if (std::fclose(file) == 0 && written) return;
-    }
-  } else if (replaceFile(path, text, 0666)) {
-    return;
-  }
-  warn("can't write the report '" + path + "': " + std::strerror(errno));
-}
-
 __attribute__((constructor)) void atLoad() {
   Intrusion intrusion;
   settings();
@@ -180,16 +158,46 @@ void runInBackground(std::function<void()> job) {
   if (background.started) pthread_detach(thread);
 }
 
+void writeReport(const std::string& text) {
+  std::string path = settings().reportPath;
+  size_t mark = path.rfind("%p");
+  pid_t founder = registry().founder;
+  if (mark != std::string::npos)
+    path.replace(mark, 2, std::to_string(getpid()));
+  else if (getpid() != founder && kill(founder, 0) == 0)
+    return;  // The report is the parent's, unless the program has gone on as a daemon.
+  // A device, a pipe or a link is written through, not replaced.
+  struct stat status{};
+  if (lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
+    if (FILE* file = std::fopen(path.c_str(), "we")) {
+      bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+      if (std::fclose(file) == 0 && written) return;
+    }
+  } else if (replaceFile(path, text, 0666)) {
+    return;
+  }
+  warn("can't write the report '" + path + "': " + std::strerror(errno));
+}
+
+void forEachTuner(const std::function<void(Tuner&)>& visit) {
+  std::lock_guard lock(registry().mutex);
+  for (weft_tuner& tuner : registry().tuners) {
+    std::lock_guard held(tuner.running->mutex());
+    visit(*tuner.running);
+  }
+}
+
 void flushAll() {
   std::lock_guard lock(registry().mutex);
+  const bool reports = writesReport && !settings().reportPath.empty();
   std::string tuners;
   for (weft_tuner& tuner : registry().tuners) {
     std::lock_guard held(tuner.running->mutex());
     tuner.running->save();
-    if (!settings().reportPath.empty()) tuners += (tuners.empty() ? "\n" : ",\n") + reportOf(*tuner.running);
+    if (reports) tuners += (tuners.empty() ? "\n" : ",\n") + reportOf(*tuner.running);
   }
   if (std::string memos = Memo::reports(); !memos.empty()) tuners += (tuners.empty() ? "\n" : ",\n") + memos;
-  if (!settings().reportPath.empty()) writeReport(tuners);
+  if (reports) writeReport("{\"format\": 1, \"tuners\": [" + tuners + "]}\n");
 }
 
 }  // namespace weft::runtime

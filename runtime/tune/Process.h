@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "tune/Tuner.h"
@@ -17,6 +18,13 @@ inline Tuner* existingTuner(weft_site& site) {
 
 /// Runs the job on the runtime's own thread, which takes no signals.
 void runInBackground(std::function<void()> job);
+
+/// Visits each tuner with its lock held.
+void forEachTuner(const std::function<void(Tuner&)>& visit);
+
+/// False in a job, but for rank 0 until it has written the report of all.
+inline std::atomic<bool> writesReport = true;
+void writeReport(const std::string& text);
 
 /// Saves every tuner's knowledge and writes the report.
 void flushAll();

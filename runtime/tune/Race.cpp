@@ -115,6 +115,7 @@ bool Race::affordable(const Candidate& candidate) const {
 
 /// A first trial may be very slow, so other threads keep off it, though not for ever.
 bool Race::underway(const Candidate& candidate) const {
+  if (candidate.lent > 0 && candidate.sampleCount() == 0) return true;
   return context_.now - candidate.startedAt < 1 + 200 * leader_->time();
 }
 
@@ -143,7 +144,7 @@ void Race::extendSearches() {
     bool cold = false;
     for (const Candidate* other : contenders_) {
       if (other->configuration.version != version || !other->active() || other->sampleCount() > 0) continue;
-      ++awaited;
+      awaited += other->lent == 0;
       cold |= !other->code.compiling() && !other->code.chain();
     }
     // Generated code is asked for one setting ahead of need.
@@ -247,6 +248,11 @@ Candidate* Race::secondChance(const Ready& ready) {
   return nullptr;
 }
 
+bool Race::wantsWarmCall(const Candidate& candidate) const {
+  return candidate.provisional &&
+         (leader_->sampleCount() == 0 || candidate.time() - candidate.excuse < 5 * leader_->time());
+}
+
 void Race::sampled(Candidate& candidate) {
   ++samples_;
   context_.learned = true;
@@ -256,10 +262,7 @@ void Race::sampled(Candidate& candidate) {
     candidate.verdict = Verdict::Active;
     settled_ = false;
   }
-  // A cold call is followed by a warm one at once, unless no warmth could save the candidate.
-  bool again = candidate.provisional &&
-               (leader_->sampleCount() == 0 || candidate.time() - candidate.excuse < 5 * leader_->time());
-  if (current_ == &candidate && !again) current_ = nullptr;
+  if (current_ == &candidate && !wantsWarmCall(candidate)) current_ = nullptr;
   sinceFront_ = &candidate == leader_ ? 0 : sinceFront_ + 1;
   if (!settled_) review();
 }

@@ -63,6 +63,15 @@ public:
   void exclude(Candidate& candidate, Verdict verdict, std::string reason);
   void accept(int version, std::optional<Setting> proposal);
 
+  /// A trial for another rank to make, if there is one. The caller lowers its `lent` when that is over.
+  Candidate* lend();
+  /// Takes the sample of such a trial. `sharers` ranks divide its cost.
+  void takeLent(Candidate& candidate, std::span<const double> sample, double excuse, size_t sharers);
+  /// Settles on what another rank's race has found, and forgets its own samples.
+  void adopt(Candidate& winner);
+  /// A cold call is followed by a warm one at once, unless no warmth could save the candidate.
+  bool wantsWarmCall(const Candidate& candidate) const;
+
   /// Conditions have changed, and the leader now takes `seconds`: forgets the samples and explores again.
   void restart(double seconds);
   /// The goal or the field has changed: judges again by the same samples.

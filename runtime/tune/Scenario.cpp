@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tune/Ranks.h"
 #include "tune/Settings.h"
 
 namespace weft::runtime {
@@ -143,6 +144,10 @@ double Scenario::account(Lane& lane) {
 }
 
 Plan Scenario::choose(Inputs inputs, bool mayExplore) {
+  return context_.ranks ? context_.ranks->choose(*this, inputs, mayExplore) : chooseAlone(inputs, mayExplore);
+}
+
+Plan Scenario::chooseAlone(Inputs inputs, bool mayExplore) {
   if (fixed_) return {fixed_->usable() ? fixed_ : &race_.original(), Purpose::Fixed};
   Race::Ready ready = [&](Candidate& candidate) { return codeFor(candidate, inputs) != nullptr; };
   if (!race_.settled()) {
@@ -221,6 +226,7 @@ void Scenario::grant(Lane& lane, Candidate& candidate, weft_word count) {
   if (options.everyCalls > 1 && !options.pointsApart() && !atRest())
     count = std::min(count, options.everyCalls - std::min(calls() - heldSince_.calls, options.everyCalls));
   if (auditor_.enabled() && !trusted_) count = std::min(count, auditor_.credit(candidate, calls()));
+  if (options.keepsInStep) count = 0;
   const weft_choice* choice = candidate.code.chain() ? candidate.code.chain() : candidate.choice.get();
   lane.running = &candidate;
   if (&candidate == &best() && (candidate.checked || !options.check)) lane.safe = choice;
@@ -327,6 +333,10 @@ bool Scenario::takeWatch(Candidate& winner, std::span<const double> call) {
 }
 
 void Scenario::finish(Lane* lane, const Plan& plan, const Outcome& outcome) {
+  context_.ranks ? context_.ranks->finish(*this, lane, plan, outcome) : finishAlone(lane, plan, outcome);
+}
+
+void Scenario::finishAlone(Lane* lane, const Plan& plan, const Outcome& outcome) {
   Candidate& candidate = *plan.candidate;
   candidate.startedAt = NAN;
   candidate.guardFailures += outcome.guardFailed;

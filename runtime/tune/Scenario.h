@@ -69,6 +69,10 @@ public:
   void keepHeld() { heldSince_.epoch = context_.epoch; }
   /// Takes a measurement. `lane` is null for a region apart from the site.
   void finish(Lane* lane, const Plan& plan, const Outcome& outcome);
+  /// What the race says to run, and what `finish` does, where no other rank has a say.
+  Plan chooseAlone(Inputs inputs, bool mayExplore);
+  void finishAlone(Lane* lane, const Plan& plan, const Outcome& outcome);
+  bool canRun(Candidate& candidate, Inputs inputs) { return codeFor(candidate, inputs) != nullptr; }
   void checked(Candidate& candidate, bool same);
   void audited(Candidate& candidate, double error);
   void revokeLeases();

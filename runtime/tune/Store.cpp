@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "mpi/Job.h"
 #include "tune/Settings.h"
 
 namespace weft::runtime {
@@ -30,6 +31,7 @@ std::string fileNameOf(const Description& description) {
   const Options& options = description.options;
   addNumbers(weft_cpu_cores(), description.keyCount, options.check, options.measureApart,
              static_cast<int>(description.search));
+  if (options.keepsInStep) addNumbers(Job::of(description).size());
   for (const Input& input : description.inputs) add(input.name, std::to_string(input.type));
   for (const Version& version : description.versions) add(version.name);
   for (const Metric& metric : description.metrics) add(metric.name);

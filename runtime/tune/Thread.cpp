@@ -184,7 +184,8 @@ weft_call Thread::decide(Lane& lane, Inputs inputs, std::uintptr_t stack) {
   Tuner& tuner = lane.tuner;
   // A call doesn't wait for another thread's search or save, unless all threads must agree on the choice.
   std::unique_lock lock(tuner.mutex(), std::defer_lock);
-  bool mustAgree = tuner.description().options.holdsChoices() || !lane.choice();
+  bool mustAgree =
+      tuner.description().options.holdsChoices() || tuner.description().options.keepsInStep || !lane.choice();
   if (mustAgree && frames_.size() < deepest) lock.lock();
   if (!lock && (frames_.size() >= deepest || !lock.try_lock())) {
     const weft_choice* choice = lane.safe ? matching(lane.safe, lane, inputs) : nullptr;

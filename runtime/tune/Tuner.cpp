@@ -55,6 +55,8 @@ Tuner::Tuner(const Description& description)
       });
     };
   }
+  ranks_ = ranksFor(context_, notes_);
+  context_.ranks = ranks_.get();
   known_ = store_.load();
   context_.budget.add(known_.balance);
   nextSave_ = systemSeconds() + 1;
@@ -300,6 +302,7 @@ void Tuner::save() {
   if (!std::exchange(context_.learned, false) || !store_.enabled() || settings().mode != Mode::Tune) return;
   Knowledge news;
   for (auto [key, scenario] : byKey_) {
+    if (ranks_ && ranks_->authorityOver(*scenario) == 0) continue;
     // A key that came once, for a moment, isn't worth its place in the file.
     if (scenario->fixed() || (scenarios_.size() > scenariosPerStep && scenario->tally().seconds < 1e-4))
       continue;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "tune/Meters.h"
+#include "tune/Ranks.h"
 #include "tune/Scenario.h"
 #include "tune/Settings.h"
 #include "tune/Store.h"
@@ -93,6 +94,7 @@ private:
   size_t keyBytes_ = 0;
   std::map<Configuration, StoredChoice> untunedChoices_;
 
+  std::unique_ptr<Ranks> ranks_;
   Store store_;
   Knowledge known_;
   std::vector<ScenarioRecord> points_, measured_;

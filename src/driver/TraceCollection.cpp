@@ -36,6 +36,11 @@ Trace::Mark collectMark(const trace::Buffer& buffer, const trace::MarkEntry& ent
 }
 
 std::string laneName(const trace::Owner& owner, const trace::Lane& lane) {
+  if (owner.rankFromOne > 0 && !owner.isGenerator) {
+    const std::string thread = owner.thread == owner.process ? "" : fmt::format(", thread {}", owner.thread);
+    return fmt::format("rank {}{}{}", owner.rankFromOne - 1, thread,
+                       lane.threads > 1 ? fmt::format(" and {} more", lane.threads - 1) : "");
+  }
   const std::string name = owner.isGenerator               ? fmt::format("code generator {}", owner.process)
                            : owner.thread == owner.process ? fmt::format("process {}", owner.process)
                                                            : fmt::format("thread {}", owner.thread);

@@ -81,6 +81,8 @@ Scenario readScenario(const JsonCursor& cursor, const std::vector<std::string>& 
   readOptional(cursor, "restarts", scenario.restarts, &JsonCursor::count);
   readOptional(cursor, "guard_failures", scenario.guardFailures, &JsonCursor::count);
   readOptional(cursor, "seconds", scenario.seconds, &JsonCursor::number);
+  readOptional(cursor, "ranks", scenario.ranks, &JsonCursor::count);
+  readOptional(cursor, "ranks_agreeing", scenario.ranksAgreeing, &JsonCursor::count);
   readOptional(cursor, "trial_seconds", scenario.trialSeconds, &JsonCursor::number);
   readOptional(cursor, "lost_seconds", scenario.lostSeconds, &JsonCursor::number);
   if (std::optional<JsonCursor> audits = cursor.find("audits")) {

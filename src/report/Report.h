@@ -59,6 +59,8 @@ struct Scenario {
   /// Calls that ran both ways, those of them that missed the bound on the error, and how often a candidate
   /// that had been running alone missed it.
   std::uint64_t audits = 0, overBound = 0, backOffs = 0;
+  /// In the report of a job: the ranks that met it, and those of them that ended on `best`.
+  std::uint64_t ranks = 0, ranksAgreeing = 0;
   double seconds = 0, trialSeconds = 0, lostSeconds = 0;
   std::optional<Choice> best;
   std::optional<double> speedup;

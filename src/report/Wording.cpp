@@ -106,6 +106,8 @@ std::string progress(const Scenario& scenario) {
     text += fmt::format("; {}, of which {} found too large an error", counted(scenario.audits, "audit"),
                         scenario.overBound);
   if (scenario.backOffs > 0) text += "; backed off " + counted(scenario.backOffs, "time");
+  if (scenario.ranks > 1)
+    text += fmt::format("; {} of {} ranks agree", scenario.ranksAgreeing, scenario.ranks);
   if (scenario.restarts > 0) text += "; explored again " + counted(scenario.restarts, "time");
   if (scenario.guardFailures > 0) text += "; " + counted(scenario.guardFailures, "failed guard");
   return text;

@@ -21,6 +21,10 @@ if os.path.isdir(f"{build}/share/weft/java"):
 
 config.substitutions.append(("%unpack", "rm -rf %t && split-file %s %t && cd %t"))
 config.substitutions.append(("%build", build))
+config.substitutions.append(("%mpirun", (
+    "timeout 120 mpirun --oversubscribe --bind-to none --mca plm isolated --mca pml ob1 --mca btl self,vader"
+    " --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
+    + " --allow-run-as-root" * (os.getuid() == 0))))
 config.substitutions.append(("%root", os.path.dirname(os.path.dirname(here))))
 config.substitutions.insert(0, ("%chromium", (
     "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"

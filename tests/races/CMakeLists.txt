@@ -2,7 +2,8 @@
 if(WEFT_SANITIZERS MATCHES "address")
   return()
 endif()
-file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/tune/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/tune/*.cpp ${PROJECT_SOURCE_DIR}/runtime/mpi/*.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/trial/*.cpp
   ${PROJECT_SOURCE_DIR}/runtime/memo/*.cpp ${PROJECT_SOURCE_DIR}/runtime/trace/*.cpp)
 add_executable(tuner_races EXCLUDE_FROM_ALL TunerRaces.cpp ${sources})
 set_target_properties(tuner_races PROPERTIES

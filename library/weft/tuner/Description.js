@@ -263,6 +263,7 @@ export default class Description {
     this.#statements.push(
       ...goals,
       ...[...plan.options].map(([option, value]) => `weft_set_option(tuner, ${option}, ${value});`),
+      ...plan.extensions.flatMap((extension) => extension(plan)),
       ...generators,
       ...plan.pointFiles.map((path) => `weft_load_points(tuner, ${quoted(path)});`),
     );

@@ -9,7 +9,7 @@ import { suggest } from "./Mistakes.js";
 /** @typedef {{name: string, when?: Written, goal?: Written, constraints: Constraint[]}} State */
 /** @typedef {{name: string, source?: Written}} Metric The runtime measures one with no source. */
 
-const BUILT_IN_METRICS = ["time", "throughput", "cpu_time", "memory", "energy"];
+const BUILT_IN_METRICS = ["time", "throughput", "cpu_time", "memory", "energy", "mpi_messages", "mpi_bytes"];
 /** @type {Record<string, string>} */
 const MIRRORED = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
 

@@ -44,6 +44,8 @@ export default class Plan {
   metrics = [];
   /** @type {import("./Goals.js").State[]} */
   states = [{ name: "", constraints: [] }];
+  /** @type {((plan: Plan) => string[])[]} What modules add to `describe`. They may refuse the plan. */
+  extensions = [];
   /** @type {string[]} */
   pointFiles = [];
   /** @type {{key: number[], version: string, seconds: number, at: Place}[]} */

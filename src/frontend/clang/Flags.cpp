@@ -6,6 +6,14 @@
 #include <llvm/Option/OptTable.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <map>
+#include <mutex>
+
+#include "base/Diagnostic.h"
+#include "base/Process.h"
 
 namespace weft {
 namespace {
@@ -80,6 +88,41 @@ void keepMeaningful(llvm::ArrayRef<const char*> words, Language language, std::v
   if (!forPreprocessor.empty()) keepMeaningful(forPreprocessor, language, kept);
 }
 
+/// The folders and macros that an MPI compiler wrapper adds. Open MPI's and MPICH's both show their command.
+std::vector<std::string> askWrapper(const CompileCommand& command) try {
+  Process process{.arguments = command.compiler,
+                  .directory = command.directory,
+                  .input = "",
+                  .output = Process::Output::Captured};
+  process.arguments.emplace_back("-show");
+  std::vector<std::string> flags;
+  llvm::BumpPtrAllocator storage;
+  llvm::StringSaver saver(storage);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(runProcess(process).output, saver, words);
+  for (const std::string word : words) {
+    // As system headers, they are not woven.
+    if (word.starts_with("-I") && word.size() > 2) flags.push_back("-isystem" + word.substr(2));
+    if (word.starts_with("-D") || word == "-pthread") flags.push_back(word);
+  }
+  return flags;
+} catch (const Error&) {
+  return {};  // A build will report that it is missing.
+}
+
+std::vector<std::string> flagsOfWrapper(const CompileCommand& command) {
+  if (llvm::none_of(command.compiler, [](const std::string& word) {
+        return llvm::sys::path::filename(word).starts_with("mpi");
+      }))
+    return {};
+  static std::mutex asking;
+  static std::map<std::vector<std::string>, std::vector<std::string>> known;
+  const std::lock_guard lock(asking);
+  const auto [entry, isNew] = known.try_emplace(command.compiler);
+  if (isNew) entry->second = askWrapper(command);
+  return entry->second;
+}
+
 }  // namespace
 
 std::vector<std::string> meaningfulFlags(const CompileCommand& command) {
@@ -91,6 +134,7 @@ std::vector<std::string> meaningfulFlags(const CompileCommand& command) {
   llvm::consumeError(responseFiles.setCurrentDir(command.directory).expandResponseFiles(words));
   std::vector<std::string> kept;
   keepMeaningful(words, command.language, kept);
+  llvm::append_range(kept, flagsOfWrapper(command));
   return kept;
 }
 
