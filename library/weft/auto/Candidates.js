@@ -11,7 +11,7 @@ import { reorder, reordering } from "./Orders.js";
 import { repeats } from "./Rule.js";
 import Script from "./Script.js";
 import { rescheduling, timeTiling, wavefronts } from "./Stencils.js";
-import { vectorStrips } from "./Strips.js";
+import { vectorStrips, wideLoops } from "./Strips.js";
 import { addThreads } from "./Threads.js";
 
 /** @typedef {import("./Kernels.js").Kernel} Kernel */
@@ -51,7 +51,7 @@ import { addThreads } from "./Threads.js";
 /** @typedef {{candidates: Candidate[], refusals: Refused[]}} Proposal */
 
 /** A strategy may add its own. @type {Rule[]} */
-export const rules = [registerTiles, vectorStrips, reordering, timeTiling, wavefronts, pivots, borders, fusion, rescheduling, fission, noOverlap];
+export const rules = [registerTiles, vectorStrips, reordering, timeTiling, wavefronts, pivots, borders, fusion, rescheduling, fission, wideLoops, noOverlap];
 
 /** A kernel with less of the site's time than this is left alone. */
 const LEAST_SHARE = 0.002;

@@ -41,8 +41,9 @@ export const pivots = {
       kernel.references.some((each) => each.array === array && !each.isWritten && !movesWith(each, inner));
     const carried = carriedBy(kernel, inner);
     if (!carried.length || !carried.every(isPivot) || latencyOf(kernel, inner) > 0) return undefined;
-    if (!("splitAtDependences" in kernel.loops[0].loop)) return undefined;
-    if (!script.attempt(() => script.apply(script.loop(kernel.loops[inner]), "splitAtDependences"))) return undefined;
+    const loops = script.loopsOf(kernel);
+    if (!script.attempt(() => script.apply(loops[inner], "splitAtDependences"))) return undefined;
+    script.attempt(() => script.apply(loops[0], "markIndependent"));
     script.say(`the one iteration of ${kernel.loops[inner].counter} that ties the others runs apart`);
     return cyclesOf({ ...kernel, dependences: [] });
   },
@@ -79,7 +80,7 @@ export const noOverlap = {
     if (!isKept && (arrays.length < 4 || !isVectorizable(kernel, inner))) return undefined;
     const loop = script.loop(kernel.loops[inner]);
     // These two refuse only when they print, which a rehearsal leaves out.
-    if (!(recipe in loop.$loop) || !loop.$loop.canApply(recipe) || !script.attempt(() => script.apply(loop, recipe))) return undefined;
+    if (!loop.$loop.canApply(recipe) || !script.attempt(() => script.apply(loop, recipe))) return undefined;
     script.say("one test that the arrays don't overlap frees the compiler's hands");
     return 0.9 * cyclesOf(kernel);
   },

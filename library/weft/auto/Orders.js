@@ -1,5 +1,5 @@
 // Loop orders, with cache tiles and unroll-and-jam: lists the layouts of a kernel, and applies the cheapest.
-import { CACHES, asWritten, cyclesOf, lanesOf, mayBeZero, sum } from "./Cost.js";
+import { CACHES, asWritten, cyclesOf, isVectorizable, lanesOf, mayBeZero, sum } from "./Cost.js";
 import { movesWith } from "./Kernels.js";
 import { around } from "./Rule.js";
 
@@ -214,7 +214,7 @@ export function reorder(script, kernel, settings) {
   const last = chosen.at(-1);
   if (!last || !script.attempt(() => applyLayout(script, kernel, scaled(last.layout, settings)))) return undefined;
   const inner = script.loopsOf(kernel)[last.layout.order[kernel.loops.length - 1]];
-  if ("markIndependent" in inner.$loop) script.attempt(() => script.apply(inner, "markIndependent"));
+  if (isVectorizable(kernel, last.layout.order[kernel.loops.length - 1])) script.attempt(() => script.apply(inner, "markIndependent"));
   return last.cycles;
 }
 

@@ -33,7 +33,6 @@ export const repeats = (kernel, depth) => !kernel.references.some((each) => !eac
  */
 export function applyToNest(script, kernel, depth, recipe, ...values) {
   const loop = script.loop(kernel.loops[depth]);
-  if (!(recipe in loop.$loop)) return false;
   if (!script.isFirst(loop, recipe)) return true;
   return script.attempt(() => {
     script.blocks.set(kernel, script.makeAll(`${kernel.loops[depth].counter}_blocks`, loop, recipe, ...values));

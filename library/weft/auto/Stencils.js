@@ -30,7 +30,7 @@ export const timeTiling = {
   vary: ({ steps = 1, space = 1 }) => [{ steps: steps * 2 }, { steps: steps / 2 }, { space: space * 2 }, { space: space / 2 }],
   apply(script, kernel, settings) {
     const time = asWritten(kernel).order.slice(0, -1).findLast((depth) => repeats(kernel, depth));
-    if (time === undefined || kernel.loops[time].trips < 2 || bytesInside(kernel, time) < 2 * CACHES[0].bytes) return undefined;
+    if (time === undefined || kernel.loops[time].trips < 2 || bytesInside(kernel, time) < CACHES[0].bytes) return undefined;
     if (!applyToNest(script, kernel, time, "schedule", { tile: timeTiles(kernel, time, settings) })) return undefined;
     script.say(`several steps of ${kernel.loops[time].counter} run on each tile while it is in the cache`);
     const memory = memoryCycles(kernel, asWritten(kernel));
@@ -65,7 +65,7 @@ export const wavefronts = {
     const wait = latencyOf(kernel, inner);
     const isSweep = inner > 0 && carriedBy(kernel, inner).some(({ distance }) => distance[inner] === "1");
     const isTied = kernel.dependences.some(({ distance }) => distance[inner - 1] === "1");
-    if (!wait || !isSweep || !isTied || !("wavefront" in kernel.loops[0].loop)) return undefined;
+    if (!wait || !isSweep || !isTied) return undefined;
     const write = () => {
       const loop = script.loopsOf(kernel)[inner - 1];
       if (script.isFirst(loop, "wavefront")) script.apply(loop, "wavefront", rows);

@@ -1,6 +1,6 @@
 // Filters and columns: neighbouring iterations of an outer loop run in the lanes of vectors, innermost.
-import { asWritten, cyclesOf, isVectorizable, lanesOf } from "./Cost.js";
-import { movesWith } from "./Kernels.js";
+import { asWritten, cyclesOf, isVectorizable, lanesOf, memoryCycles } from "./Cost.js";
+import { movesWith, strideOf } from "./Kernels.js";
 import { around } from "./Rule.js";
 
 /** @typedef {import("./Kernels.js").Kernel} Kernel */
@@ -42,9 +42,28 @@ export const vectorStrips = {
         script.blocks.set(kernel, [script.make(`${counter}_strips`, loops[loop], "vectorize", vectors)]);
         script.say(`${vectors * lanesOf(kernel)} iterations of ${counter} in vectors`);
       };
-      if ("vectorize" in kernel.loops[loop].loop && script.attempt(write)) return cycles;
+      if (script.attempt(write)) return cycles;
       refused.add(loop);
     }
     return undefined;
+  },
+};
+
+/** For a loop that the compiler vectorizes one vector at a time, or not at all. @type {import("./Rule.js").Rule} */
+export const wideLoops = {
+  name: "wide vectors",
+  first: [{}],
+  isWhole: true,
+  vary: (won) => around(won, "vectors", 4, 1, 8),
+  apply(script, kernel, { vectors = 4 }) {
+    const inner = kernel.loops.length - 1;
+    const { trips, counter } = kernel.loops[inner];
+    const layout = asWritten(kernel);
+    const isDense = kernel.references.every((each) => strideOf(each, inner) <= each.bytes);
+    const waitsForMemory = memoryCycles(kernel, layout) > 0.7 * cyclesOf(kernel);
+    if (!isDense || waitsForMemory || !isVectorizable(kernel, inner) || trips < 4 * vectors * lanesOf(kernel)) return undefined;
+    if (!script.attempt(() => script.apply(script.loop(kernel.loops[inner]), "vectorize", vectors))) return undefined;
+    script.say(`${vectors * lanesOf(kernel)} iterations of ${counter} in vectors`);
+    return 0.85 * cyclesOf(kernel);
   },
 };
