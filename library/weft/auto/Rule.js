@@ -34,7 +34,11 @@ export const repeats = (kernel, depth) => !kernel.references.some((each) => !eac
 export function applyToNest(script, kernel, depth, recipe, ...values) {
   const loop = script.loop(kernel.loops[depth]);
   if (!script.isFirst(loop, recipe)) return true;
-  return script.attempt(() => {
+  const request = `${loop.name}.${recipe}`;
+  if (script.refused.has(request)) return false;
+  const isApplied = script.attempt(() => {
     script.blocks.set(kernel, script.makeAll(`${kernel.loops[depth].counter}_blocks`, loop, recipe, ...values));
   });
+  if (!isApplied) script.refused.add(request);
+  return isApplied;
 }

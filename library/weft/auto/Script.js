@@ -39,6 +39,8 @@ export default class Script {
   latestRefusal = "";
   /** The loops that a recipe has made for all of a kernel's nest. @type {Map<Kernel, Named[]>} */
   blocks = new Map();
+  /** The slow recipes that need not be asked for again. @type {Set<string>} */
+  refused = new Set();
 
   /** @param {Kernel[]} kernels Those that it may change. */
   constructor(kernels) {
