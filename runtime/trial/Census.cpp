@@ -18,7 +18,7 @@
 namespace weft::runtime::trial {
 namespace {
 
-constexpr size_t mostTuples = 512, mostContents = 64, mostNestValues = 32, largestCountedArray = 4096;
+constexpr size_t mostTuples = 512, mostContents = 8, mostNestValues = 32, largestCountedArray = 4096;
 constexpr int deepestStay = 64, mostSkips = 1024;
 
 /// The runs of a nest with one tuple of scalars. An untimed run counts as the timed one before it.
@@ -70,7 +70,7 @@ Tally& tallyFor(Nest& nest, Inputs values) {
     if (tally.contents.size() == array) tally.contents.emplace_back();
     std::set<std::uint64_t>& seen = tally.contents[array++];
     if (value.bits == 0 || value.bits > largestCountedArray) continue;
-    if (seen.size() < mostContents) seen.insert(hashOf({&value, 1}));
+    if (seen.size() < mostContents) seen.insert(hashOf({&value, 1}) >> 11);
   }
   return tally;
 }
@@ -80,15 +80,13 @@ Json censusJson() {
   for (const auto& [number, nest] : census->nests) {
     Json tallies = Json::array();
     for (const auto& [values, tally] : nest.tallies) {
-      Json contents = Json::array();
-      for (const std::set<std::uint64_t>& seen : tally.contents) contents.push_back(seen.size());
       tallies.push_back({{"values", values},
                          {"calls", tally.calls},
                          {"timedCalls", tally.timedCalls},
                          {"seconds", tally.seconds},
                          {"ownSeconds", tally.ownSeconds},
                          {"iterations", tally.iterations},
-                         {"contents", std::move(contents)}});
+                         {"contents", tally.contents}});
     }
     nests.push_back({{"number", number}, {"callers", nest.callers}, {"tallies", std::move(tallies)}});
   }

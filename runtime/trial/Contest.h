@@ -22,6 +22,8 @@ struct Order {
   bool goesOnWithWinner = false;
   /// The last version may be the original as a plain build has it, with multiply-adds fused: one more to beat.
   int plainVersion = -1;
+  /// What the site's function may have been passed on the stack, which is its own to change.
+  size_t argumentBytes = 0;
 };
 
 /// Races the versions of a site on the call at hand, each in a fork made at its entry. So all get the same

@@ -43,7 +43,7 @@ __attribute__((constructor)) void readOrders() {
                       .deadline = secondsOn(CLOCK_MONOTONIC) + json.at("seconds").get<double>()};
   for (const Json& one : json.at("orders"))
     agenda->items.push_back({{one.at("id"), one.at("tuner"), one.at("key"), one.at("versions"), one.at("calls"),
-                              one.at("seconds"), one.at("goesOnWithWinner"), one.value("plainVersion", -1)}});
+                              one.at("seconds"), one.at("goesOnWithWinner"), one.value("plainVersion", -1), one.at("argumentBytes")}});
   areOrdered = true;
 }
 
@@ -60,9 +60,7 @@ std::uintptr_t callersFramesOf(const void* returnAddress) {
     return std::exchange(state.isNext, _Unwind_GetIP(frame) == state.address) ? _URC_END_OF_STACK : _URC_NO_REASON;
   };
   _Unwind_Backtrace(step, &walk);
-  // Arguments that came on the stack are the callee's to change.
-  constexpr size_t argumentBytes = 128;
-  return walk.found + argumentBytes;
+  return walk.found;
 }
 
 bool isFor(const Order& order, const Description& description, Inputs inputs) {
@@ -84,7 +82,7 @@ weft_call enter(const Description& description, Inputs inputs, const void* retur
   if (item->heldAt) return {};
 
   const int results = open(agenda->resultsPath.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-  auto* contest = new Contest(description, inputs, item->order, results, agenda->deadline, callersFramesOf(returnAddress));
+  auto* contest = new Contest(description, inputs, item->order, results, agenda->deadline, callersFramesOf(returnAddress) + item->order.argumentBytes);
   if (std::optional<weft_call> call = contest->hold()) {
     lock.release();
     return *call;

@@ -82,6 +82,7 @@ void requireRoomForResults(const Invocation& invocation, const Project& project)
   if (!invocation.has("--freeze") && (link.has("-static") || link.has("--static") || link.has("-static-pie")))
     throw UsageError("a static program can't keep a tuner", "add --freeze, or leave out -static");
   requireProgramName(output);
+  if (output.ends_with('/')) throw UsageError(fmt::format("can't write the program to '{}': it is a folder", output));
   for (const std::string& operand : invocation.operands)
     if (isSameFile(operand, output))
       throw UsageError(fmt::format("can't write '{}': it is one of the input files", output));
@@ -110,6 +111,7 @@ nlohmann::json jobOf(const Invocation& invocation, const std::string& folder) {
           {"verify", invocation.value("--verify")},
           {"freezes", invocation.has("--freeze")},
           {"threads", invocation.has("--threads")},
+          {"candidates", invocation.has("--candidates") ? realPath(invocation.value("--candidates")) : "weft/auto/Candidates.js"},
           {"isVerbose", invocation.has("--trials")},
           // Nobody would see a prompt, so a terminal is not read.
           {"input", isatty(STDIN_FILENO) ? -1 : fcntl(STDIN_FILENO, F_DUPFD, 3)}};
@@ -124,6 +126,7 @@ int executeAuto(const Invocation& invocation) {
     return 0;
   }
   requireRoomForResults(invocation, project);
+  if (invocation.has("--candidates")) requireFile(invocation.value("--candidates"));
   const TemporaryPath folder = TemporaryPath::folder();
   nlohmann::json job = jobOf(invocation, folder.path());
   Process search{.arguments = {job.at("weft"), "auto"}, .environment = {{stepVariable, job.dump()}}, .takesSignals = true};
@@ -159,6 +162,7 @@ Command autoCommand() {
           {"--verify", "COMMAND", "A shell command that must succeed after a run of EXE, whose output it is given"},
           {"--threads", "", "Also try running loops on several threads"},
           {"--freeze", "", "Keep no tuner: the winners become plain code with no runtime"},
+          {"--candidates", "FILE", "Take the candidates from this module, not from weft/auto/Candidates.js"},
           {"--trials", "", "Show each trial: the candidate's code and its time"},
       }),
       .operands = Command::Operands::CompilerArguments,

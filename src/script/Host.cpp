@@ -87,7 +87,8 @@ void Host::addFunctions() {
     return engine_.undefined();
   });
   add("loadLibrary", [this](const Arguments& arguments) {
-    return loader_.load(loader_.resolver().libraryFile(arguments[0].toString())).exports;
+    const std::string path = arguments[0].toString();
+    return loader_.load(path.starts_with('/') ? path : loader_.resolver().libraryFile(path)).exports;
   });
   add("atEnd", [this](const Arguments& arguments) {
     endSteps_.emplace_back(arguments[0].keep(), here());

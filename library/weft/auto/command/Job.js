@@ -17,6 +17,7 @@ import native from "weft:native";
  * @property {boolean} freezes
  * @property {boolean} threads
  * @property {boolean} isVerbose
+ * @property {string} candidates The module that proposes them.
  * @property {number} input The descriptor of weft's own standard input, or -1.
  * @property {"done" | "interrupted" | "failed"} [ending] Of the search.
  */

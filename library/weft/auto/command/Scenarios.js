@@ -8,7 +8,7 @@
  * @property {number} seconds
  * @property {number} ownSeconds Without the long nests that ran inside it.
  * @property {number[]} iterations For each loop, over the timed calls.
- * @property {number[]} contents For each array, how many different ones it had; 0 if it is large.
+ * @property {number[][]} contents For each array, the hashes of the first few that it had; none if it is large.
  */
 
 /**
@@ -118,8 +118,9 @@ export function scenariosOf($site, nests) {
     const perCall = (/** @type {Row[]} */ some) => sumOf(some, ({ tally }) => tally.seconds) / sumOf(some, ({ tally }) => tally.calls);
     const calls = scale * sumOf(group, ({ tally }) => tally.calls);
     const isSteady = (/** @type {string} */ text) => {
-      const counts = all.flatMap(({ nest, tally }) => tally.contents[nest.values.filter(({ isArray }) => isArray).findIndex((value) => value.text === text)] ?? []);
-      return counts.length > 0 && counts.every((count) => count > 0) && Math.max(...counts) <= Math.min(MOST_VALUES, calls / 2);
+      const placeIn = (/** @type {CountedNest} */ { values }) => values.filter(({ isArray }) => isArray).findIndex((value) => value.text === text);
+      const { size } = new Set(all.flatMap(({ nest, tally }) => tally.contents[placeIn(nest)] ?? []));
+      return size > 0 && size <= Math.min(MOST_VALUES, calls / 2);
     };
     const scalars = textsOf(({ isArray }) => !isArray).map((text) => ({ text, values: distinctValues(all, text) }));
     return {

@@ -1,5 +1,6 @@
 // The search of `weft auto`: a plain run, a profile, and rounds of trials. Finish.js makes the result of it.
-import { propose, refine } from "../Candidates.js";
+import native from "weft:native";
+
 import { build } from "./Builds.js";
 import { job, pathOf, progress, save, secondsLeft, secondsSpent } from "./Job.js";
 import { profile } from "./Sites.js";
@@ -8,7 +9,6 @@ import { versionLines } from "./StrategyText.js";
 import { counted, percent, ratio, timeText } from "./Table.js";
 import { holdRound, PLAIN } from "./Trials.js";
 import { failureOf, printedBy, run, verifyByCommand } from "./Workload.js";
-import native from "weft:native";
 
 /** @typedef {import("./Sites.js").Site} Site */
 /** @typedef {import("./Job.js").Findings} Findings */
@@ -21,6 +21,10 @@ const LEAST_PATIENCE = 5;
 const MOST_REFINEMENTS = 3;
 /** Another refinement is tried while the last one gained this much. */
 const REFINING_GAIN = 1.03;
+
+/** @type {Pick<typeof import("../Candidates.js"), "propose"> & Partial<typeof import("../Candidates.js")>} */
+const { propose, refine = () => ({ candidates: [], refusals: [] }) } = native.loadLibrary(job.candidates);
+if (typeof propose !== "function") throw new StrategyError(`'${job.candidates}' exports no function 'propose'`);
 
 /** How many candidates of a site a round takes: each costs a compile, whatever it can save. @param {Site} site */
 const batchSizeOf = ({ share }) => (share >= 0.1 ? 8 : share >= 0.02 ? 5 : 3);
@@ -57,7 +61,7 @@ function factsOf({ scenarios, share, acrossNests }, scenario) {
  * Adds what the heuristics propose for one scenario. Candidates that do the same are one.
  * @param {Site} site
  * @param {number} scenario
- * @param {() => {candidates: Omit<import("./Sites.js").Candidate, "scenarios">[], refusals: Site["refusals"]}} ask
+ * @param {() => {candidates: Omit<import("./Sites.js").Candidate, "scenarios">[], refusals?: Site["refusals"]}} ask
  */
 function gather(site, scenario, ask) {
   /** @type {ReturnType<typeof ask>} */
@@ -77,7 +81,7 @@ function gather(site, scenario, ask) {
     for (let number = 2; taken.includes(name); number++) name = `${proposed.name}-${number}`;
     site.candidates.push({ ...proposed, name, scenarios: [scenario] });
   }
-  for (const refusal of answer.refusals) if (!site.refusals.some(({ name }) => name === refusal.name)) site.refusals.push(refusal);
+  for (const refusal of answer.refusals ?? []) if (!site.refusals.some(({ name }) => name === refusal.name)) site.refusals.push(refusal);
 }
 
 /**

@@ -32,6 +32,7 @@ import { run } from "./Workload.js";
  * @property {{chain: string, conditions: string[]}} select
  * @property {string[] | undefined} sources What must be woven for it; undefined for all.
  * @property {boolean} mayFuse A plain build may fuse multiply-adds in it.
+ * @property {number} argumentBytes At most this much is passed to its function on the stack.
  * @property {string[]} rivals The sites inside it: either it gets a tuner, or they do.
  * @property {string[]} keys
  * @property {import("./Scenarios.js").Scenario[]} scenarios
@@ -125,6 +126,16 @@ function selectOf($site, $function) {
   return { chain: `${chain}.loop`, conditions };
 }
 
+/** @param {FunctionJp} $function */
+function argumentBytesOf($function) {
+  const inRegisters = $function instanceof Method ? 4 : 5;
+  const bytesOf = (/** @type {Param} */ { type }, /** @type {number} */ at) => {
+    const size = type.isArray || type.isReference ? 8 : 8 * Math.ceil((type.size ?? 8) / 8);
+    return size > 8 || at >= inRegisters ? size : 0;
+  };
+  return sumOf($function.params.map(bytesOf), Number);
+}
+
 /** The function and all that it calls. @param {FunctionJp} $function */
 function reachedFrom($function) {
   const all = new Map([[$function.astId, $function]]);
@@ -156,6 +167,7 @@ function describe($site, nests, runSeconds) {
     select: selectOf($site, $function),
     sources: files.some(({ isHeader }) => isHeader) ? undefined : files.map(({ path, name }) => `${path}/${name}`),
     mayFuse: (flags.at(-1) ?? "=on").endsWith("=on") && reached.some(($one) => $one.descendants("binaryOp").some(mayBeReal)),
+    argumentBytes: argumentBytesOf($function),
     rivals: [],
     ...(obstacle ? { keys: [], scenarios: [] } : scenariosOf($site, nests)),
     candidates: [],

@@ -100,7 +100,7 @@ function race(entries, executable, results, announce, seconds) {
       const numbers = own.flatMap((entry, at) => (entry.scenarios.includes(scenario) && !entry.candidate.dropped ? at + 1 : []));
       const plain = site.mayFuse ? { versions: [...numbers, own.length + 1], plainVersion: own.length + 1 } : { versions: numbers };
       const goesOnWithWinner = !sites.some(({ name }) => site.rivals.includes(name));
-      const order = { tuner: site.name, key, calls, seconds: each, goesOnWithWinner, ...plain };
+      const order = { tuner: site.name, key, calls, seconds: each, goesOnWithWinner, argumentBytes: site.argumentBytes, ...plain };
       return numbers.length > 0 ? { contest: { site: site.name, scenario, versions }, order } : [];
     });
   });
