@@ -169,7 +169,7 @@ declare class Program extends Joinpoint {
   readonly name: string;
   /** Whether any source is C++. */
   readonly isCxx: boolean;
-  /** That of the first source, such as `c17` or `c++20`. */
+  /** That of the first source, such as `c17`, `c++20` or `java17`. */
   readonly standard: string;
   /** The same as a flag. */
   readonly stdFlag: string;
@@ -189,6 +189,14 @@ declare class Program extends Joinpoint {
   addFlags(...flags: (string | string[])[]): void;
   /** Parses what was edited now, and throws if it doesn't compile. It is never needed. */
   rebuild(): boolean;
+  /** Whether it is Java. */
+  readonly isJava: boolean;
+  /** Of a program, that of its first source. */
+  readonly language: "c" | "c++" | "java";
+  /** Adds an empty Java class: to the program in a file of its own, under a qualified name. */
+  newClass(name: string, superClass?: string | RecordJp, interfaces?: string | RecordJp | (string | RecordJp)[]): Class;
+  /** The same for an interface. */
+  newInterface(name: string, interfaces?: string | RecordJp | (string | RecordJp)[]): InterfaceJp;
 }
 
 /** A source file, or one of the project's headers. */
@@ -227,13 +235,27 @@ declare class FileJp extends Joinpoint {
   rebuild(): FileJp;
   /** Writes its text to a folder, and returns the path. */
   write(folder: string): string;
+  /** Whether it is Java. */
+  readonly isJava: boolean;
+  /** Of a program, that of its first source. */
+  readonly language: "c" | "c++" | "java";
+  /** Its Java package; empty if it has none. */
+  readonly packageName: string;
+  /** Its Java package; empty if it has none. */
+  readonly package: string;
+  /** Adds an empty Java class: to the program in a file of its own, under a qualified name. */
+  newClass(name: string, superClass?: string | RecordJp, interfaces?: string | RecordJp | (string | RecordJp)[]): Class;
+  /** The same for an interface. */
+  newInterface(name: string, interfaces?: string | RecordJp | (string | RecordJp)[]): InterfaceJp;
+  /** Imports `a.B` or `static a.B.c`, unless it does. */
+  addImport(name: string): void;
 }
 
 /** A declaration. */
 declare class Decl extends Joinpoint {
 }
 
-/** An #include line. */
+/** An #include line, or an import. */
 declare class Include extends Decl {
   /** Without its quotes or brackets. */
   readonly name: string;
@@ -248,15 +270,17 @@ declare class NamedDecl extends Decl {
   set name(value: any);
   /** Sets the attribute of that name. */
   setName(value: any): void;
-  /** The namespaces and classes around it, joined by `::`. */
+  /** The namespaces and classes around it, joined by `::`; in Java the package and classes, joined by dots. */
   readonly qualifiedPrefix: string;
   /** Its name after that prefix. */
   readonly qualifiedName: string;
-  /** Public for what is no member. */
-  readonly access: "public" | "protected" | "private";
+  /** In C and C++, public for what is no member. */
+  readonly access: "public" | "protected" | "private" | "package";
+  /** In C and C++, public for what is no member. */
+  readonly privacy: "public" | "protected" | "private" | "package";
   /** Whether that is public. */
   readonly isPublic: boolean;
-  /** Whether it has a template header of its own. */
+  /** Whether it has a template header or type parameters of its own. */
   readonly isTemplate: boolean;
   /** Its definition or, if the project has none, its first declaration. */
   readonly canonical: this;
@@ -264,6 +288,14 @@ declare class NamedDecl extends Decl {
   readonly isCanonical: boolean;
   /** The expressions that name it, in every file. */
   readonly references: Expression[];
+  /** Java's, written or implied, such as `public` and `final`. */
+  readonly modifiers: string[];
+  /** Whether they hold `final`. */
+  readonly isFinal: boolean;
+  /** The simple names of its Java annotations. */
+  readonly annotations: string[];
+  /** The comment above it that starts with two stars. */
+  readonly javadoc: string | undefined;
 }
 
 /** A declaration of something with a type. */
@@ -332,8 +364,10 @@ declare class FunctionJp extends Declarator {
   readonly isVariadic: boolean;
   /** Whether it is a virtual method. */
   readonly isVirtual: boolean;
-  /** Whether it is declared `= 0`. */
+  /** Whether it is declared `= 0`, or is abstract. */
   readonly isPure: boolean;
+  /** Whether it is declared `= 0`, or is abstract. */
+  readonly isAbstract: boolean;
   /** Whether it is declared `= delete`. */
   readonly isDelete: boolean;
   /** Copies it under a new name. Unless `insert` is false, the copy and its prototypes go beside the original's. */
@@ -366,12 +400,20 @@ declare class FunctionJp extends Declarator {
   setCompilerFlags(flags: string | string[], compiler?: string): void;
   /** Generates code at run time for these scalars and array contents, and uses it where it wins. */
   specialize(...values: (string | string[])[]): void;
+  /** What follows `throws`. */
+  readonly exceptions: string[];
 }
 
 /** A member function, declared in its class or defined outside it. */
 declare class Method extends FunctionJp {
   /** The record that it is a member of. */
   readonly record: RecordJp | undefined;
+  /** Whether it overrides or implements another Java method. */
+  readonly overrides: boolean;
+  /** The qualified name of the class that declares it, or the callee. */
+  readonly declarator: string | undefined;
+  /** Declares a functional interface with its signature: beside it, or under a qualified name in a new file. That of an instance method takes the object first. */
+  extractInterface(name: string): InterfaceJp;
 }
 
 /** A constructor. */
@@ -424,12 +466,14 @@ declare class Field extends Declarator {
   setInit(value: any): void;
   /** Whether it has one. */
   readonly hasInit: boolean;
+  /** The qualified name of the class that declares it, or the callee. */
+  readonly declarator: string | undefined;
 }
 
-/** A struct, class or union. */
+/** A struct, class, union or interface. */
 declare class RecordJp extends NamedDecl {
   /** Its keyword. */
-  readonly kind: "struct" | "class" | "union";
+  readonly kind: "struct" | "class" | "union" | "interface" | "enum" | "record" | "annotation";
   /** Its own data members. */
   readonly fields: Field[];
   /** The methods declared in it. */
@@ -462,14 +506,50 @@ declare class RecordJp extends NamedDecl {
   insertBegin(code: string | Joinpoint): Joinpoint;
   /** Inserts members last. */
   insertEnd(code: string | Joinpoint): Joinpoint;
+  /** Its Java package; empty if it has none. */
+  readonly packageName: string;
+  /** Its Java package; empty if it has none. */
+  readonly package: string;
+  /** What a Java class extends. */
+  readonly superClass: string | undefined;
+  /** What it implements, or as an interface extends. */
+  readonly interfaces: string[];
+  /** Whether it has no name. */
+  readonly isAnonymous: boolean;
+  /** Whether it is that Java type or descends from it. */
+  isSubtypeOf(type: string | RecordJp): boolean;
+  /** Adds an empty Java class: to the program in a file of its own, under a qualified name. */
+  newClass(name: string, superClass?: string | RecordJp, interfaces?: string | RecordJp | (string | RecordJp)[]): Class;
+  /** The same for an interface. */
+  newInterface(name: string, interfaces?: string | RecordJp | (string | RecordJp)[]): InterfaceJp;
+  /** Adds a last Java field. */
+  newField(modifiers: string | string[], type: string | Type | RecordJp, name: string, value?: string | Expression): Field;
+  /** Adds a last Java method. `params` are declarations, or types that an array of names follows. */
+  newMethod(modifiers: string | string[], returnType: string | Type | RecordJp, name: string, params?: string | string[], codeOrNames?: string | string[], code?: string): Method;
+  /** Has a Java class implement it, or an interface extend it. */
+  addInterface(type: string | RecordJp): void;
+  /** Has a Java class implement it, or an interface extend it. */
+  addImplement(type: string | RecordJp): void;
 }
 
 /** A record declared with `struct`. */
 declare class Struct extends RecordJp {
 }
 
-/** A record declared with `class`. */
+/** A record declared with `class`; in Java also an enum, a record or an anonymous class. */
 declare class Class extends RecordJp {
+}
+
+/** A Java interface or annotation. */
+declare class InterfaceJp extends RecordJp {
+}
+
+/** A block among the members of a Java class. */
+declare class InitializerBlock extends Decl {
+  /** Its block. */
+  readonly body: Body;
+  /** Whether it runs once, for the class. */
+  readonly isStatic: boolean;
 }
 
 /** An enumeration. */
@@ -771,12 +851,28 @@ declare class EmptyStmt extends Statement {
 declare class Try extends Statement {
   /** Its block. */
   readonly body: Body;
+  /** Java's last block. */
+  readonly finally: Body | undefined;
 }
 
 /** A handler. */
 declare class Catch extends Statement {
   /** Its block. */
   readonly body: Body;
+}
+
+/** Java's `synchronized`. */
+declare class SynchronizedStmt extends Statement {
+  /** Its block. */
+  readonly body: Body;
+}
+
+/** Java's `assert`. */
+declare class AssertStmt extends Statement {
+}
+
+/** Java's `yield`. */
+declare class YieldStmt extends Statement {
 }
 
 /** An expression. Conversions that aren't written are none. */
@@ -787,6 +883,8 @@ declare class Expression extends Joinpoint {
   readonly decl: Decl | undefined;
   /** What happens to the object that it names. The `a` of `a[i] = 0` is read: see `useExpr`. */
   readonly use: "read" | "write" | "readwrite";
+  /** What happens to the object that it names. The `a` of `a[i] = 0` is read: see `useExpr`. */
+  readonly reference: "read" | "write" | "readwrite";
   /** Whether it is an argument of a call. */
   readonly isFunctionArgument: boolean;
   /** Its value, if it is an integer constant. */
@@ -853,10 +951,10 @@ declare class Call extends Expression {
   addArg(code: string | Expression, type?: Type | string): void;
   /** Calls a new function instead, which makes the call. */
   wrap(name: string): void;
-  /** Calls through a global pointer that starts as the callee. Returns that variable if it is new. */
-  callThroughVariable(name?: string): Vardecl | undefined;
-  /** Calls through a global pointer that starts as the callee. Returns that variable if it is new. */
-  toVariable(name?: string): Vardecl | undefined;
+  /** Calls through a global pointer, in Java a field, that starts as the callee. Returns that variable if it is new. */
+  callThroughVariable(name?: string): Vardecl | Field | undefined;
+  /** Calls through a global pointer, in Java a field, that starts as the callee. Returns that variable if it is new. */
+  toVariable(name?: string): Vardecl | Field | undefined;
   /** Setting it changes this one use. */
   get name(): string;
   set name(value: any);
@@ -866,6 +964,10 @@ declare class Call extends Expression {
   inline(): void;
   /** Looks its results up in a table, while that pays. */
   memoize(options?: object): void;
+  /** The qualified name of the class that declares it, or the callee. */
+  readonly declarator: string | undefined;
+  /** Calls through a static field that starts as the callee. Its type is that functional interface, or a new one. Returns the field if it is new. */
+  extractToField(name?: string, type?: string | RecordJp): Field | undefined;
 }
 
 /** A call of a member function. */
@@ -908,8 +1010,8 @@ declare class ConstructExpr extends Expression {
   readonly name: string;
 }
 
-/** A name: of a variable, function or enumerator. */
-declare class Varref extends Expression {
+/** A use of a name. The select `var` gives those of variables and fields. */
+declare class Var extends Expression {
   /** Setting it changes this one use. */
   get name(): string;
   set name(value: any);
@@ -917,6 +1019,16 @@ declare class Varref extends Expression {
   setName(value: any): void;
   /** What it names, if the project declares that. */
   readonly declaration: Decl | undefined;
+  /** Whether that is a member of a record. */
+  readonly isField: boolean;
+  /** Whether it is an array. */
+  readonly isArray: boolean;
+  /** Whether it is a number, a character or a truth value. */
+  readonly isPrimitive: boolean;
+}
+
+/** A name: of a variable, function or enumerator. */
+declare class Varref extends Var {
   /** Whether it names what a call calls. */
   readonly isFunctionCall: boolean;
   /** `function_call` or `var_access`. */
@@ -926,12 +1038,7 @@ declare class Varref extends Expression {
 }
 
 /** `a.b`, `a->b`, or a member named alone. */
-declare class MemberAccess extends Expression {
-  /** Setting it changes this one use. */
-  get name(): string;
-  set name(value: any);
-  /** Sets the attribute of that name. */
-  setName(value: any): void;
+declare class MemberAccess extends Var {
   /** The object, unless `this` is implied. */
   readonly base: Expression | undefined;
   /** Whether it is written with `->`. */
@@ -1036,6 +1143,10 @@ declare class UnaryExprOrType extends Expression {
 
 /** A `new`. */
 declare class NewExpr extends Expression {
+  /** The class of a new Java object. */
+  readonly name: string;
+  /** The arguments of its constructor. */
+  readonly args: Expression[];
 }
 
 /** A `delete`. */
@@ -1062,6 +1173,30 @@ declare class Lambda extends Expression {
   readonly paramNames: string[];
   /** Inserts code at every exit, once the returned value is computed. */
   insertReturn(code: string | Joinpoint): Joinpoint | undefined;
+}
+
+/** Java's `Type::method`. */
+declare class MethodRef extends Expression {
+  /** What follows `::`. */
+  readonly name: string;
+}
+
+/** Java's `switch` that has a value. */
+declare class SwitchExpr extends Expression {
+  /** What it chooses by. */
+  readonly condition: Expression;
+  /** Its labels. */
+  readonly cases: Case[];
+  /** Its `default`. */
+  readonly getDefaultCase: Case | undefined;
+  /** Its `default`. */
+  readonly defaultCase: Case | undefined;
+  /** Whether it has one. */
+  readonly hasDefaultCase: boolean;
+}
+
+/** Java's `instanceof`. */
+declare class InstanceOfExpr extends Expression {
 }
 
 /** `this`. */
@@ -1231,6 +1366,8 @@ declare class Type extends Joinpoint {
   readonly name: string;
   /** Whether it is `void`, `bool` or arithmetic, under any aliases. */
   readonly isBuiltin: boolean;
+  /** Whether it is `void`, `bool` or arithmetic, under any aliases. */
+  readonly isPrimitive: boolean;
   /** Whether it is `void`. */
   readonly isVoid: boolean;
   /** Whether it is an integer. */
@@ -1475,6 +1612,8 @@ interface ModelFunctions {
   addSupport(file: FileJp, guard: string, code: string): void;
   /** Has the program compiled with a flag. */
   requireCompileFlag(flag: string): void;
+  /** Adds a Java class that selects don't see, once, and returns its qualified name. */
+  addSupportClass(name: string, code: string): string;
   /** Remembers the program as it is. */
   saveProgram(): void;
   /** Undoes everything since the last `saveProgram`. */
@@ -1533,4 +1672,6 @@ interface ModelFunctions {
   embedBitcode(...functions: unknown[][]): void;
   /** Makes the values constants of a function, and returns its guard. */
   freezeSpecialized(fn: Joinpoint, values: string[], numbers: number[][]): string;
+  /** Refuses unless the action or module of that name exists for the program's language. */
+  checkLanguage(name: string): void;
 }

@@ -107,7 +107,7 @@ export class Chain {
 
   /** @param {Step} step */
   #isRoot(step) {
-    return !this.#from && step === this.#steps[0] && step.name === "program";
+    return !this.#from && step === this.#steps[0] && (step.name === "program" || step.name === "app");
   }
 
   /** @param {any} value @returns {Iterable<Joinpoint>} */
@@ -200,13 +200,15 @@ function selected(point, name) {
   return select ? native.select(select.index, idOf(point)) : [];
 }
 
-/** Its functions, and the lambdas that lie in none of their bodies. @param {Joinpoint} point */
+/** Its functions, and the lambdas and initializer blocks that lie in none of their bodies. @param {Joinpoint} point */
 function ownersOfBodies(point) {
   const functions = selected(point, "function");
-  if (!point.instanceOf("file") || !(/** @type {FileJp} */ (point).isCxx)) return functions;
-  const lambdas = selected(point, "lambda").filter((lambda) => !lambda.ancestor("body"));
-  if (lambdas.length === 0) return functions;
-  return [...functions, ...lambdas].sort((a, b) => Number(a.line) - Number(b.line) || Number(a.column) - Number(b.column));
+  const language = point.instanceOf("file") ? /** @type {FileJp} */ (point).language : "c";
+  if (language === "c") return functions;
+  const blocks = language === "java" ? selected(point, "initializerBlock") : [];
+  const others = [...selected(point, "lambda"), ...blocks].filter((owner) => !owner.ancestor("body"));
+  if (others.length === 0) return functions;
+  return [...functions, ...others].sort((a, b) => Number(a.line) - Number(b.line) || Number(a.column) - Number(b.column));
 }
 
 /**

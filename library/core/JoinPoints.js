@@ -154,6 +154,7 @@ function noteAction(point) {
 /** @param {MemberDescription} member @param {any} point @param {unknown[]} given */
 function invoke(member, point, given) {
   const values = checkedArguments(member, given);
+  if (member.inLibrary) functions.checkLanguage(member.name);
   if (member.inLibrary) return native.loadLibrary(`weft/actions/${member.name}.js`).default(point, ...values);
   // Under `weft cc` each source is woven alone, and can't know whether another defines the variable.
   if (member.name === "addGlobal" && !native.warnsAboutEmptySelects) values[3] ??= true;

@@ -75,7 +75,7 @@ export function findType(name) {
 
 /** @param {string} name */
 export function typeNamed(name) {
-  const type = byName.get(name);
+  const type = byName.get(name === "app" ? "program" : name);
   if (type) return type;
   const bySelect = types.find((each) => each.selects.has(name))?.selects.get(name)?.type;
   const help = bySelect ? `did you mean '${bySelect}'?` : didYouMean(name, byName.keys());

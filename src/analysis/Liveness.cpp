@@ -1,4 +1,5 @@
 #include "analysis/Liveness.h"
+#include "tree/Tree.h"
 
 #include <algorithm>
 #include <cctype>
@@ -184,7 +185,23 @@ bool isLiveAfter(const Node& statement, const Symbol& variable) {
   return false;
 }
 
+Kind jumpKindOf(const Node& jump) {
+  if (jump.kind != Kind::Goto || !isJava(jump) || jump.is(Flag::Yields)) return jump.kind;
+  return jump.tree->textOf(jump.range).starts_with("continue") ? Kind::Continue : Kind::Break;
+}
+
 const Node* targetOf(const Node& jump) {
+  if (jump.kind == Kind::Goto) {
+    const Node* target = jump.parent;
+    const auto isNamed = [&] {
+      return jump.is(Flag::Yields) ? target->kind == Kind::OtherExpression
+                                   : target->kind == Kind::Label && target->symbol == jump.symbol;
+    };
+    while (target && !isNamed()) target = target->parent;
+    while (target && target->kind == Kind::Label && jumpKindOf(jump) == Kind::Continue)
+      target = target->child(Role::Body);
+    return target;
+  }
   for (const Node* inner = &jump; inner->parent; inner = inner->parent) {
     const Node& outer = *inner->parent;
     if (inner->role == Role::Body &&

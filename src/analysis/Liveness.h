@@ -29,6 +29,8 @@ bool isLiveAfter(const Node& statement, const Symbol& variable);
 
 /// The loop or switch that a break or continue belongs to.
 const Node* targetOf(const Node& jump);
+/// The node's kind; but Break or Continue for Java's with a label, whose targets are the label and the loop.
+Kind jumpKindOf(const Node& jump);
 /// The break, continue, goto, return and throw nodes that leave `code`.
 std::vector<const Node*> jumpsOutOf(const Node& code);
 /// A label or case inside `code` that control may enter from outside, or null.

@@ -3,6 +3,7 @@
 
 #include "model/Edits.h"
 #include "model/Families.h"
+#include "model/Java.h"
 #include "model/Search.h"
 #include "model/Types.h"
 #include "transform/code/Additions.h"
@@ -75,6 +76,7 @@ const Node* calledObject(Call& c) {
 }
 
 Value callThroughPoint(Call& c) {
+  if (isJava(c.node())) return callThroughJavaField(c);
   const std::string name =
       c.has(0) ? c.text(0) : c.program.freshName(currentName(c.program, c.self) + "_pointer");
   withFreshCallee(c);
@@ -164,10 +166,10 @@ void addCalls(Table& table) {
                    withFreshCallee(c);
                    wrapCall(c.program, c.target(), c.text(0));
                  }),
-          action(
-              "callThroughVariable", "Vardecl | undefined",
-              "Calls through a global pointer that starts as the callee. Returns that variable if it is new.",
-              {{"name", "string", true}}, callThroughPoint)
+          action("callThroughVariable", "Vardecl | Field | undefined",
+                 "Calls through a global pointer, in Java a field, that starts as the callee. Returns that "
+                 "variable if it is new.",
+                 {{"name", "string", true}}, callThroughPoint)
               .alias("toVariable"),
       });
   table.add(

@@ -1,7 +1,9 @@
 // Which join point type a node, a line or a type has.
 #include <array>
 
+#include "analysis/Liveness.h"
 #include "model/Subject.h"
+#include "model/Types.h"
 #include "transform/code/Declarator.h"
 #include "transform/code/Lookup.h"
 
@@ -64,8 +66,26 @@ constexpr std::pair<Kind, std::string_view> typeNames[] = {
 };
 static_assert(std::size(typeNames) == kindCount);
 
+std::string_view javaTypeName(const Node& node) {
+  switch (node.kind) {
+    case Kind::Record: return node.is(Flag::Interface) ? "interface" : "";
+    case Kind::OtherDeclaration: return "initializerBlock";
+    case Kind::Goto:
+      return node.is(Flag::Yields) ? "yieldStmt" : jumpKindOf(node) == Kind::Break ? "break" : "continue";
+    case Kind::OtherStatement:
+      return node.text == "assert" ? "assertStmt" : node.text == "synchronized" ? "synchronizedStmt" : "";
+    case Kind::OtherExpression:
+      return node.text == "switch"       ? "switchExpr"
+             : node.text == "::"         ? "methodRef"
+             : node.text == "instanceof" ? "instanceOfExpr"
+                                         : "";
+    default: return {};
+  }
+}
+
 /// The name of a narrower type than the node's kind gives, or nothing.
 std::string_view refinedTypeName(const Node& node) {
+  if (const std::string_view name = isJava(node) ? javaTypeName(node) : ""; !name.empty()) return name;
   switch (node.kind) {
     case Kind::Function:
       if (node.is(Flag::Constructor)) return "constructor";
@@ -76,7 +96,7 @@ std::string_view refinedTypeName(const Node& node) {
     case Kind::Call: {
       const Node* callee = node.child(Role::Callee);
       const bool namesMember = callee && callee->withoutParens().kind == Kind::Member;
-      return namesMember && node.tree->universe->language == Language::Cpp &&
+      return namesMember && node.tree->universe->language != Language::C &&
                      (node.symbol || node.is(Flag::Templated))
                  ? "memberCall"
                  : "";
@@ -185,7 +205,10 @@ std::string syntaxNameOf(Program& program, const JoinPoint& point) {
 }
 
 const JoinPointType& typeOf(const Type& type) {
-  if (type.unqualified != &type && type.kind != Type::Kind::Array) return typeNamed("qualType");
+  if (type.isArrayReference) return typeNamed("arrayType");
+  // Java's `final` is no part of a type's spelling.
+  if (type.unqualified->spelling != type.spelling && type.kind != Type::Kind::Array)
+    return typeNamed("qualType");
   if (type.spelling.ends_with('>')) return typeNamed("templateSpecializationType");
   if (type.symbol && type.symbol != type.canonical->symbol) return typeNamed("typedefType");
   switch (type.kind) {
@@ -194,7 +217,7 @@ const JoinPointType& typeOf(const Type& type) {
     case Type::Kind::Integer:
     case Type::Kind::Floating: return typeNamed("builtinType");
     case Type::Kind::Enum: return typeNamed("enumType");
-    case Type::Kind::Pointer: return typeNamed("pointerType");
+    case Type::Kind::Pointer: return typeNamed(isJavaReference(type) ? "tagType" : "pointerType");
     case Type::Kind::Reference: return typeNamed("referenceType");
     case Type::Kind::Array:
       return typeNamed(type.length || type.afterName.starts_with("[]") ? "arrayType" : "variableArrayType");

@@ -39,7 +39,8 @@ std::optional<std::string> filePathOf(Call& c) {
 
 bool isInstance(Call& c) {
   const JoinPointType& type = typeOf(c.program, c.self);
-  return std::ranges::any_of(c.codes(0), [&](const std::string& name) { return isA(type, name); });
+  return std::ranges::any_of(
+      c.codes(0), [&](const std::string& name) { return isA(type, name == "app" ? "program" : name); });
 }
 
 bool isInHeaderOf(const Call& c, bool (*isOwner)(const Node&)) {

@@ -10,6 +10,7 @@
 #include "transform/code/Lookup.h"
 #include "transform/code/Rename.h"
 #include "transform/code/Retype.h"
+#include "transform/java/Members.h"
 
 namespace weft::model {
 namespace {
@@ -21,14 +22,22 @@ void renamePoint(Call& c) {
     renameDeclaration(c.program, c.handle(), c.text(0));
 }
 
+std::string separatorOf(const Call& c) { return isJava(c.node()) ? "." : "::"; }
+
 std::string qualifierText(Call& c) {
   const Symbol* symbol = c.node().symbol;
-  const std::size_t end = symbol ? symbol->qualifiedName.rfind("::" + symbol->name) : std::string::npos;
+  const std::size_t end =
+      symbol ? symbol->qualifiedName.rfind(separatorOf(c) + symbol->name) : std::string::npos;
   return end == std::string::npos ? "" : symbol->qualifiedName.substr(0, end);
 }
 
 std::string_view accessOf(Call& c) {
   const Node* member = &c.node();
+  if (isJava(*member) && !member->symbol->isLocal) {
+    for (const std::string_view access : {"public", "protected", "private"})
+      if (java::hasModifier(*member, access)) return access;
+    return "package";
+  }
   for (const Node* each :
        member->parent->kind == Kind::Record ? std::vector<const Node*>() : declarationsOf(c.program, *member))
     if (each->parent->kind == Kind::Record && member->symbol->isMember) member = each;
@@ -91,9 +100,14 @@ const Node* recordOf(Call& c) {
              : nullptr;
 }
 
-/// Those that the project defines, found by name.
-std::vector<const Node*> basesOf(Program& program, const Node& record, bool isTransitive) {
+/// Null for one that the project doesn't define. Those of C++ are found by name.
+std::vector<const Node*> directBasesOf(Program& program, const Node& record) {
   std::vector<const Node*> bases;
+  if (isJava(record)) {
+    for (const Type* base : record.symbol->supertypes)
+      bases.push_back(recordDefining(program, *record.tree, base->symbol->name, base->symbol));
+    return bases;
+  }
   if (!record.is(Flag::Definition) || record.name.empty()) return bases;
   const std::string_view header =
       record.tree->textOf({record.name.end, std::max(record.name.end, openingOf(record).begin)});
@@ -101,9 +115,15 @@ std::vector<const Node*> basesOf(Program& program, const Node& record, bool isTr
   for (const std::string& base :
        splitAtCommas(colon == std::string_view::npos ? "" : header.substr(colon + 1))) {
     const std::vector<CodeToken> words = tokensOf(std::string_view(base).substr(0, base.find('<')));
-    const Node* found = words.empty()
-                            ? nullptr
-                            : recordDefining(program, *record.tree, std::string(words.back().text), nullptr);
+    if (!words.empty())
+      bases.push_back(recordDefining(program, *record.tree, std::string(words.back().text), nullptr));
+  }
+  return bases;
+}
+
+std::vector<const Node*> basesOf(Program& program, const Node& record, bool isTransitive) {
+  std::vector<const Node*> bases;
+  for (const Node* found : directBasesOf(program, record)) {
     if (!found || found == &record) continue;
     bases.push_back(found);
     for (const Node* farther : isTransitive ? basesOf(program, *found, true) : std::vector<const Node*>())
@@ -122,6 +142,7 @@ std::vector<const Node*> allMethodsOf(Call& c) {
 }
 
 bool isAbstractRecord(Call& c) {
+  if (isJava(c.node())) return java::hasModifier(c.node(), "abstract");
   std::vector<std::string> seen;
   for (const Node* method : allMethodsOf(c)) {
     const std::string signature =
@@ -141,7 +162,7 @@ Value addMemberTo(const Call& c, const std::string& code, std::string_view type)
   const Code text(code);
   const std::vector<std::string_view> names = text.declaredNames();
   const Handle handle = addMember(c.program, c.node(), text);
-  if (text.mentions({"public", "private", "protected"})) return {};
+  if (text.mentions({"public", "private", "protected"}) && !java::isJavaProgram(c.program)) return {};
   return {declaredPoint(handle, type, names.size() == 1 ? std::string(names[0]) : "")};
 }
 
@@ -158,18 +179,26 @@ void addNames(Table& table) {
                           [](Call& c) { return currentName(c.program, c.self); })
                     .writable(renamePoint, "setName"),
                 attribute("qualifiedPrefix", "string",
-                          "The namespaces and classes around it, joined by `::`.", qualifierText),
+                          "The namespaces and classes around it, joined by `::`; in Java the package and "
+                          "classes, joined by dots.",
+                          qualifierText),
                 attribute("qualifiedName", "string", "Its name after that prefix.",
                           [](Call& c) {
                             const std::string prefix = qualifierText(c);
-                            return (prefix.empty() ? "" : prefix + "::") + currentName(c.program, c.self);
+                            return (prefix.empty() ? "" : prefix + separatorOf(c)) +
+                                   currentName(c.program, c.self);
                           }),
-                attribute("access", R"("public" | "protected" | "private")", "Public for what is no member.",
-                          accessOf),
+                attribute("access", R"("public" | "protected" | "private" | "package")",
+                          "In C and C++, public for what is no member.", accessOf)
+                    .alias("privacy"),
                 attribute("isPublic", "boolean", "Whether that is public.",
                           [](Call& c) { return accessOf(c) == "public"; }),
-                attribute("isTemplate", "boolean", "Whether it has a template header of its own.",
-                          [](Call& c) { return !templateHeaderOf(c.node()).empty(); }),
+                attribute("isTemplate", "boolean",
+                          "Whether it has a template header or type parameters of its own.",
+                          [](Call& c) {
+                            return isJava(c.node()) ? !c.node().symbol->typeParameters.empty()
+                                                    : !templateHeaderOf(c.node()).empty();
+                          }),
                 attribute("canonical", "this",
                           "Its definition or, if the project has none, its first declaration.", canonicalOf),
                 attribute("isCanonical", "boolean", "Whether it is that one.",
@@ -234,60 +263,63 @@ void addVariables(Table& table) {
 }
 
 void addRecords(Table& table) {
-  table.add("record",
-            {
-                attribute("kind", R"("struct" | "class" | "union")", "Its keyword.",
-                          [](Call& c) {
-                            return c.node().is(Flag::Class)   ? "class"
-                                   : c.node().is(Flag::Union) ? "union"
-                                                              : "struct";
-                          }),
-                attribute("fields", "Field[]", "Its own data members.",
-                          [](Call& c) { return childrenOfType(c, "field"); })
-                    .selectable("field", "field"),
-                attribute("methods", "Method[]", "The methods declared in it.",
-                          [](Call& c) { return childrenOfType(c, "method"); })
-                    .alias("functions")
-                    .selectable("method", "method"),
-                attribute("constructors", "Constructor[]", "Its constructors.",
-                          [](Call& c) { return childrenOfType(c, "constructor"); })
-                    .selectable("constructor", "constructor"),
-                attribute("bases", "RecordJp[]", "Its direct bases, as far as the project defines them.",
-                          [](Call& c) { return basesOf(c.program, c.node(), false); }),
-                attribute("allBases", "RecordJp[]", "Those and theirs.",
-                          [](Call& c) { return basesOf(c.program, c.node(), true); }),
-                attribute("allMethods", "Method[]", "Its methods and those of its bases.", allMethodsOf),
-                attribute("isAbstract", "boolean", "Whether one of those is pure and not overridden.",
-                          isAbstractRecord),
-                attribute("isInterface", "boolean",
-                          "Whether it is abstract, and all its virtual methods but a destructor are pure.",
-                          [](Call& c) {
-                            return isAbstractRecord(c) &&
-                                   std::ranges::all_of(allMethodsOf(c), [](const Node* method) {
-                                     return !method->symbol->isVirtual || method->is(Flag::Destructor) ||
-                                            endsWithValue(*method, "0");
-                                   });
-                          }),
-                attribute("isImplementation", "boolean", "Whether this declaration has the members.",
-                          [](Call& c) { return c.node().is(Flag::Definition); }),
-                attribute("isPrototype", "boolean", "Whether it has none.",
-                          [](Call& c) { return !c.node().is(Flag::Definition); }),
-                attribute("implementation", "RecordJp | undefined", "The declaration with the members.",
-                          [](Call& c) { return definitionOf(c.program, c.node()); }),
-                action("addField", "Field", "Adds a last data member, given as code or as a name and a type.",
-                       {{"nameOrCode", "string | Field"}, {"type", "Type | string", true}},
-                       [](Call& c) {
-                         const std::string code =
-                             c.has(1) ? c.type(1)->declare(c.text(0)) : std::string(withoutSpace(c.code(0)));
-                         return addMemberTo(c, code.ends_with(';') ? code : code + ';', "field");
-                       }),
-                action("addMethod", "Method", "Adds a last method.", {{"code", "string | FunctionJp"}},
-                       [](Call& c) { return addMemberTo(c, statementsFrom(c, 0), "method"); }),
-                action("insertBegin", "Joinpoint", "Inserts members first.", {{"code", "string | Joinpoint"}},
-                       [](Call& c) { return insertInside(c, Side::Before, 0); }),
-                action("insertEnd", "Joinpoint", "Inserts members last.", {{"code", "string | Joinpoint"}},
-                       [](Call& c) { return insertInside(c, Side::After, 0); }),
-            });
+  table.add(
+      "record",
+      {
+          attribute(
+              "kind", R"("struct" | "class" | "union" | "interface" | "enum" | "record" | "annotation")",
+              "Its keyword.",
+              [](Call& c) -> std::string_view {
+                if (isJava(c.node())) return c.node().symbol->keyword;
+                return c.node().is(Flag::Class) ? "class" : c.node().is(Flag::Union) ? "union" : "struct";
+              }),
+          attribute("fields", "Field[]", "Its own data members.",
+                    [](Call& c) { return childrenOfType(c, "field"); })
+              .selectable("field", "field"),
+          attribute("methods", "Method[]", "The methods declared in it.",
+                    [](Call& c) { return childrenOfType(c, "method"); })
+              .alias("functions")
+              .selectable("method", "method"),
+          attribute("constructors", "Constructor[]", "Its constructors.",
+                    [](Call& c) { return childrenOfType(c, "constructor"); })
+              .selectable("constructor", "constructor"),
+          attribute("bases", "RecordJp[]", "Its direct bases, as far as the project defines them.",
+                    [](Call& c) { return basesOf(c.program, c.node(), false); }),
+          attribute("allBases", "RecordJp[]", "Those and theirs.",
+                    [](Call& c) { return basesOf(c.program, c.node(), true); }),
+          attribute("allMethods", "Method[]", "Its methods and those of its bases.", allMethodsOf),
+          attribute("isAbstract", "boolean", "Whether one of those is pure and not overridden.",
+                    isAbstractRecord),
+          attribute("isInterface", "boolean",
+                    "Whether it is abstract, and all its virtual methods but a destructor are pure.",
+                    [](Call& c) {
+                      if (isJava(c.node())) return c.node().is(Flag::Interface);
+                      return isAbstractRecord(c) &&
+                             std::ranges::all_of(allMethodsOf(c), [](const Node* method) {
+                               return !method->symbol->isVirtual || method->is(Flag::Destructor) ||
+                                      endsWithValue(*method, "0");
+                             });
+                    }),
+          attribute("isImplementation", "boolean", "Whether this declaration has the members.",
+                    [](Call& c) { return c.node().is(Flag::Definition); }),
+          attribute("isPrototype", "boolean", "Whether it has none.",
+                    [](Call& c) { return !c.node().is(Flag::Definition); }),
+          attribute("implementation", "RecordJp | undefined", "The declaration with the members.",
+                    [](Call& c) { return definitionOf(c.program, c.node()); }),
+          action("addField", "Field", "Adds a last data member, given as code or as a name and a type.",
+                 {{"nameOrCode", "string | Field"}, {"type", "Type | string", true}},
+                 [](Call& c) {
+                   const std::string code =
+                       c.has(1) ? c.type(1)->declare(c.text(0)) : std::string(withoutSpace(c.code(0)));
+                   return addMemberTo(c, code.ends_with(';') ? code : code + ';', "field");
+                 }),
+          action("addMethod", "Method", "Adds a last method.", {{"code", "string | FunctionJp"}},
+                 [](Call& c) { return addMemberTo(c, statementsFrom(c, 0), "method"); }),
+          action("insertBegin", "Joinpoint", "Inserts members first.", {{"code", "string | Joinpoint"}},
+                 [](Call& c) { return insertInside(c, Side::Before, 0); }),
+          action("insertEnd", "Joinpoint", "Inserts members last.", {{"code", "string | Joinpoint"}},
+                 [](Call& c) { return insertInside(c, Side::After, 0); }),
+      });
 }
 
 }  // namespace

@@ -35,6 +35,8 @@ const Node* referredVariable(Call& c) {
   return found && (found->kind == Kind::Variable || found->kind == Kind::Parameter) ? found : nullptr;
 }
 
+bool namesVariable(const Node& use) { return use.symbol && use.symbol->kind <= Symbol::Kind::Field; }
+
 /// The access that a name is the base of, or itself.
 const Node& accessAround(const Node& node) {
   const Node* outer = &withParens(node);
@@ -84,6 +86,7 @@ JoinPoint extractPoint(Call& c) {
 double floatValueOf(Call& c) {
   std::string digits(c.node().text);
   std::erase(digits, '\'');
+  std::erase(digits, '_');
   return std::strtod(digits.c_str(), nullptr);
 }
 
@@ -108,8 +111,8 @@ void addOperators(Table& table) {
                             const Node& node = c.node();
                             return node.kind == Kind::Unary
                                        ? node.text == "~"
-                                       : CodeToken{{}, node.text}.is(
-                                             {"&", "|", "^", "<<", ">>", "&=", "|=", "^=", "<<=", ">>="});
+                                       : CodeToken{{}, node.text}.is({"&", "|", "^", "<<", ">>", "&=", "|=",
+                                                                      "^=", "<<=", ">>=", ">>>", ">>>="});
                           }),
             });
   table.add("binaryOp", {
@@ -152,7 +155,7 @@ void addOperators(Table& table) {
 }
 
 void addAccesses(Table& table) {
-  for (const std::string_view type : {"varref", "memberAccess", "call"})
+  for (const std::string_view type : {"var", "call"})
     table.add(type, {
                         attribute("name", "string", "Setting it changes this one use.",
                                   [](Call& c) { return currentName(c.program, c.self); })
@@ -165,9 +168,25 @@ void addAccesses(Table& table) {
                                 },
                                 "setName"),
                     });
+  table.add(
+      "var",
+      {
+          attribute("declaration", "Decl | undefined", "What it names, if the project declares that.",
+                    referredDeclaration),
+          attribute("isField", "boolean", "Whether that is a member of a record.",
+                    [](Call& c) { return namesVariable(c.node()) && c.node().symbol->isMember; }),
+          attribute("isArray", "boolean", "Whether it is an array.",
+                    [](Call& c) {
+                      const Type* type = c.node().type;
+                      return type && (type->kind == Type::Kind::Array || type->isArrayReference);
+                    }),
+          attribute("isPrimitive", "boolean", "Whether it is a number, a character or a truth value.",
+                    [](Call& c) { return c.node().type && c.node().type->kind <= Type::Kind::Floating; }),
+      });
+  for (const std::string_view owner : {"file", "function", "statement"})
+    table.addSelect(owner, "var", "var",
+                    [](Call& c) { return descendantsOf(c.program, c.self, {"var", namesVariable, true}); });
   table.add("varref", {
-                          attribute("declaration", "Decl | undefined",
-                                    "What it names, if the project declares that.", referredDeclaration),
                           attribute("isFunctionCall", "boolean", "Whether it names what a call calls.",
                                     [](Call& c) { return withParens(c.node()).role == Role::Callee; }),
                           attribute("kind", "string", "`function_call` or `var_access`.",
@@ -223,6 +242,8 @@ std::span<const OperatorName> operatorNames() {
       {"-", "sub"},
       {"<<", "shl"},
       {">>", "shr"},
+      {">>>", "ushr"},
+      {">>>=", "ushr_assign"},
       {"<=>", "cmp"},
       {"<", "lt"},
       {">", "gt"},
@@ -274,7 +295,8 @@ void addExpressions(Table& table) {
                     "What it names, subscripts or calls, if the project declares that.", referredDeclaration),
           attribute("use", R"("read" | "write" | "readwrite")",
                     "What happens to the object that it names. The `a` of `a[i] = 0` is read: see `useExpr`.",
-                    useOf),
+                    useOf)
+              .alias("reference"),
           attribute("isFunctionArgument", "boolean", "Whether it is an argument of a call.",
                     [](Call& c) { return withParens(c.node()).role == Role::Argument; }),
           attribute("constantValue", "number | undefined", "Its value, if it is an integer constant.",

@@ -29,7 +29,8 @@ std::string shownPathOf(const Call& c) {
 
 const Node* mainIn(Program& program, SourceFile& file) {
   for (const Node* node : nodesNamed(program.tree(file), "main"))
-    if (node->kind == Kind::Function && node->is(Flag::Definition) && node->parent->kind == Kind::File)
+    if (node->kind == Kind::Function && node->is(Flag::Definition) &&
+        (isJava(*node) ? node->is(Flag::Static) : node->parent->kind == Kind::File))
       return node;
   return nullptr;
 }
@@ -48,6 +49,7 @@ SourceFile& firstFileOf(const Call& c) {
 
 std::string standardOf(Call& c) {
   const Universe& universe = *c.program.tree(firstFileOf(c)).universe;
+  if (universe.language == Language::Java) return fmt::format("java{}", universe.standard);
   return fmt::format("{}{:02}", universe.language == Language::Cpp ? "c++" : "c", universe.standard % 100);
 }
 
@@ -131,7 +133,8 @@ void addProgram(Table& table) {
                         return file->command().language == Language::Cpp;
                       });
                     }),
-          attribute("standard", "string", "That of the first source, such as `c17` or `c++20`.", standardOf),
+          attribute("standard", "string", "That of the first source, such as `c17`, `c++20` or `java17`.",
+                    standardOf),
           attribute("stdFlag", "string", "The same as a flag.",
                     [](Call& c) { return "-std=" + standardOf(c); }),
           attribute("userFlags", "string[]", "The flags of the first source.",

@@ -12,6 +12,7 @@
 #include "transform/code/Lookup.h"
 #include "transform/code/Replace.h"
 #include "transform/code/Retype.h"
+#include "transform/java/Members.h"
 
 namespace weft::model {
 namespace {
@@ -56,7 +57,7 @@ std::string declarationText(Call& c) {
   for (const Node* parameter : withFreshHeader(c).children(Role::Parameter))
     parameters.push_back(c.program.textOf(*parameter));
   const Node& function = c.node();
-  if (function.type->isVariadic) parameters.emplace_back("...");
+  if (function.type->isVariadic && !isJava(function)) parameters.emplace_back("...");
   const std::string declarator = fmt::format("{}({})", function.text, joinedWith(parameters, ", "));
   const bool hasResult = !function.is(Flag::Constructor) && !function.is(Flag::Destructor);
   return c.flag(0, true) && hasResult ? function.type->element->declare(declarator) : declarator;
@@ -139,7 +140,7 @@ void replaceParameter(Call& c) {
   std::vector<std::string> parameters;
   for (const Node* each : c.node().children(Role::Parameter)) parameters.push_back(c.program.textOf(*each));
   parameters[c.integer(0)] = parameter;
-  if (c.node().type->isVariadic) parameters.emplace_back("...");
+  if (c.node().type->isVariadic && !isJava(c.node())) parameters.emplace_back("...");
   setParameters(c.program, c.node(), parameters);
 }
 
@@ -231,8 +232,10 @@ void addFunctionAttributes(Table& table) {
                     [](Call& c) { return c.node().type->isVariadic; }),
           attribute("isVirtual", "boolean", "Whether it is a virtual method.",
                     [](Call& c) { return c.node().symbol->isVirtual; }),
-          attribute("isPure", "boolean", "Whether it is declared `= 0`.",
-                    [](Call& c) { return endsWithValue(c.node(), "0"); }),
+          attribute(
+              "isPure", "boolean", "Whether it is declared `= 0`, or is abstract.",
+              [](Call& c) { return endsWithValue(c.node(), "0") || java::hasModifier(c.node(), "abstract"); })
+              .alias("isAbstract"),
           attribute("isDelete", "boolean", "Whether it is declared `= delete`.",
                     [](Call& c) { return endsWithValue(c.node(), "delete"); }),
       });

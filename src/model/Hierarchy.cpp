@@ -6,7 +6,7 @@ namespace {
 
 void defineDeclarations(Table& table) {
   table.define("decl", "Decl", "joinpoint", "A declaration.");
-  table.define("include", "Include", "decl", "An #include line.", "name");
+  table.define("include", "Include", "decl", "An #include line, or an import.", "name");
   table.define("namedDecl", "NamedDecl", "decl", "A declaration of a name.", "name");
   table.define("declarator", "Declarator", "namedDecl", "A declaration of something with a type.");
   table.define("function", "FunctionJp", "declarator",
@@ -18,9 +18,12 @@ void defineDeclarations(Table& table) {
   table.define("vardecl", "Vardecl", "declarator", "One variable of a declaration.");
   table.define("param", "Param", "vardecl", "A parameter.");
   table.define("field", "Field", "declarator", "A data member.");
-  table.define("record", "RecordJp", "namedDecl", "A struct, class or union.");
+  table.define("record", "RecordJp", "namedDecl", "A struct, class, union or interface.");
   table.define("struct", "Struct", "record", "A record declared with `struct`.");
-  table.define("class", "Class", "record", "A record declared with `class`.");
+  table.define("class", "Class", "record",
+               "A record declared with `class`; in Java also an enum, a record or an anonymous class.");
+  table.define("interface", "InterfaceJp", "record", "A Java interface or annotation.");
+  table.define("initializerBlock", "InitializerBlock", "decl", "A block among the members of a Java class.");
   table.define("enumDecl", "EnumDecl", "namedDecl", "An enumeration.");
   table.define("enumeratorDecl", "EnumeratorDecl", "namedDecl", "A constant of an enumeration.");
   table.define("typedefNameDecl", "TypedefNameDecl", "namedDecl", "Another name for a type.");
@@ -49,6 +52,9 @@ void defineStatements(Table& table) {
   table.define("emptyStmt", "EmptyStmt", "statement", "A lone semicolon.");
   table.define("try", "Try", "statement", "A `try` with its handlers.");
   table.define("catch", "Catch", "statement", "A handler.");
+  table.define("synchronizedStmt", "SynchronizedStmt", "statement", "Java's `synchronized`.");
+  table.define("assertStmt", "AssertStmt", "statement", "Java's `assert`.");
+  table.define("yieldStmt", "YieldStmt", "statement", "Java's `yield`.");
 }
 
 void defineExpressions(Table& table) {
@@ -57,9 +63,10 @@ void defineExpressions(Table& table) {
   table.define("call", "Call", "expression", "A call, or a use of an overloaded operator.", "name");
   table.define("memberCall", "MemberCall", "call", "A call of a member function.");
   table.define("constructExpr", "ConstructExpr", "expression", "A use of a constructor.", "name");
-  table.define("varref", "Varref", "expression", "A name: of a variable, function or enumerator.", "name");
-  table.define("memberAccess", "MemberAccess", "expression", "`a.b`, `a->b`, or a member named alone.",
-               "name");
+  table.define("var", "Var", "expression",
+               "A use of a name. The select `var` gives those of variables and fields.", "name");
+  table.define("varref", "Varref", "var", "A name: of a variable, function or enumerator.", "name");
+  table.define("memberAccess", "MemberAccess", "var", "`a.b`, `a->b`, or a member named alone.", "name");
   table.define("arrayAccess", "ArrayAccess", "expression", "`a[i][j]`, with all its subscripts.", "name");
   table.define("op", "Op", "expression", "A built-in operator.", "kind");
   table.define("binaryOp", "BinaryOp", "op", "An operator with two operands, assignments included.");
@@ -74,6 +81,9 @@ void defineExpressions(Table& table) {
   table.define("deleteExpr", "DeleteExpr", "expression", "A `delete`.");
   table.define("throwExpr", "ThrowExpr", "expression", "A `throw`.");
   table.define("lambda", "Lambda", "expression", "A lambda.");
+  table.define("methodRef", "MethodRef", "expression", "Java's `Type::method`.", "name");
+  table.define("switchExpr", "SwitchExpr", "expression", "Java's `switch` that has a value.");
+  table.define("instanceOfExpr", "InstanceOfExpr", "expression", "Java's `instanceof`.");
   table.define("this", "This", "expression", "`this`.");
   table.define("literal", "Literal", "expression", "A literal.");
   table.define("intLiteral", "IntLiteral", "literal", "An integer literal.");

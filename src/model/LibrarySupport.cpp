@@ -4,6 +4,7 @@
 #include "base/Encoding.h"
 #include "model/Entry.h"
 #include "model/Families.h"
+#include "transform/java/Members.h"
 
 namespace weft::model {
 namespace {
@@ -36,6 +37,13 @@ void addLibrarySupport(Table& table) {
              {{"file", "FileJp"}, {"guard", "string"}, {"code", "string"}}, addSupportCode),
       action("requireCompileFlag", "void", "Has the program compiled with a flag.", {{"flag", "string"}},
              [](Call& c) { c.program.requireCompileFlag(c.text(0)); }),
+      action("addSupportClass", "string",
+             "Adds a Java class that selects don't see, once, and returns its qualified name.",
+             {{"name", "string"}, {"code", "string"}},
+             [](Call& c) {
+               java::supportClass(c.program, c.text(0), c.text(1));
+               return fmt::format("{}.{}", java::supportPackage, c.text(0));
+             }),
       action("saveProgram", "void", "Remembers the program as it is.", {}, [](Call& c) { c.program.save(); }),
       action("restoreProgram", "void", "Undoes everything since the last `saveProgram`.", {},
              [](Call& c) { c.program.restore(); }),

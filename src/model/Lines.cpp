@@ -79,6 +79,9 @@ void setCommentText(Call& c) {
 }
 
 std::string_view includedSpelling(const std::string& line) {
+  if (line.starts_with("import"))
+    return withoutSpace(
+        std::string_view(line).substr(0, line.size() - 1).substr(std::string_view("import").size()));
   const std::size_t open = line.find_first_of("<\"");
   if (open == std::string::npos)
     return withoutSpace(std::string_view(line).substr(line.find_last_of(" \t") + 1));

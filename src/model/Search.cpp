@@ -35,6 +35,18 @@ bool mayHold(const JoinPointType& type, const Universe& universe, std::string_vi
   if (type.name == "loop") return says({"for", "while"});
   if (type.name == "if" || type.name == "switch") return says({type.name});
   if (type.name == "returnStmt") return says({"return"});
+  if (universe.language == Language::Java) {
+    if (type.name == "lambda") return has({"->"});
+    if (type.name == "include") return says({"import"});
+    // A method or class may be declared inside any expression, but only after one of these.
+    const bool mayOpenClass = says({"class", "interface", "enum", "record"}) || (has({"{"}) && says({"new"}));
+    if (isA(type, "record")) return mayOpenClass;
+    if (isA(type, "function"))
+      return mayOpenClass ||
+             (has({"("}) &&
+              (has({"@"}) || says({"public", "protected", "private", "static", "void", "throws"}) ||
+               Code(text).mayDeclareFunction()));
+  }
   if (type.name == "arrayAccess" || type.name == "lambda") return has({"["});
   if (isA(type, "function")) return has({"("}) && Code(text).mayDeclareFunction();
   if (isA(type, "record")) return says({"struct", "class", "union"});
@@ -124,6 +136,7 @@ bool isPartOfSource(Program& program, const JoinPoint& point) { return findNode(
 
 const JoinPointType& checkedType(std::string_view name) {
   if (name == "stmt") name = "statement";
+  if (name == "app") name = "program";
   if (name == "expr") name = "expression";
   if (const JoinPointType* type = findType(name)) return *type;
   std::vector<std::string> names;

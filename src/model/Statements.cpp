@@ -10,6 +10,7 @@
 #include "transform/code/PlanStatement.h"
 #include "transform/code/Rename.h"
 #include "transform/code/Replace.h"
+#include "transform/java/Flow.h"
 
 namespace weft::model {
 namespace {
@@ -110,19 +111,21 @@ void setElseBranch(Call& c) {
 std::vector<const Node*> casesOf(const Node& choice) {
   std::vector<const Node*> cases;
   for (const Node& node : choice.descendants())
-    if (node.kind == Kind::Case && node.ancestor(Kind::Switch) == &choice) cases.push_back(&node);
+    if (node.kind == Kind::Case && &java::switchOf(node) == &choice) cases.push_back(&node);
   return cases;
 }
 
+bool isDefaultCase(const Node& label) { return !label.child(Role::Operand) && !label.child(Role::Variable); }
+
 const Node* defaultCaseOf(Call& c) {
   for (const Node* each : casesOf(c.freshNode()))
-    if (!each->child(Role::Operand)) return each;
+    if (isDefaultCase(*each)) return each;
   return nullptr;
 }
 
 /// The statements that a case runs before the next case label.
 std::vector<const Node*> instructionsOf(Call& c) {
-  const Node& choice = *c.node().ancestor(Kind::Switch);
+  const Node& choice = java::switchOf(c.node());
   if (c.program.isEdited(*choice.tree, choice.range)) c.program.freshTree(c.file());
   const Node* listed = &c.node();
   const Node* first = listed->child(Role::Body);
@@ -226,25 +229,26 @@ void addBranches(Table& table) {
                     .selectable("body"),
             });
   table.addSelect("if", "body", "body", [](Call& c) { return partOf(c.program, partAt(c, Role::Then)); });
-  table.add("switch",
-            {
-                attribute("condition", "Expression", "What it chooses by.",
-                          [](Call& c) { return partAt(c, Role::Condition); })
-                    .selectable("expression", "cond"),
-                attribute("cases", "Case[]", "Its labels.", [](Call& c) { return casesOf(c.freshNode()); })
-                    .selectable("case", "case"),
-                attribute("getDefaultCase", "Case | undefined", "Its `default`.", defaultCaseOf)
-                    .alias("defaultCase"),
-                attribute("hasDefaultCase", "boolean", "Whether it has one.",
-                          [](Call& c) { return defaultCaseOf(c) != nullptr; }),
-            });
+  for (const std::string_view type : {"switch", "switchExpr"})
+    table.add(type,
+              {
+                  attribute("condition", "Expression", "What it chooses by.",
+                            [](Call& c) { return partAt(c, Role::Condition); })
+                      .selectable("expression", "cond"),
+                  attribute("cases", "Case[]", "Its labels.", [](Call& c) { return casesOf(c.freshNode()); })
+                      .selectable("case", "case"),
+                  attribute("getDefaultCase", "Case | undefined", "Its `default`.", defaultCaseOf)
+                      .alias("defaultCase"),
+                  attribute("hasDefaultCase", "boolean", "Whether it has one.",
+                            [](Call& c) { return defaultCaseOf(c) != nullptr; }),
+              });
   table.add(
       "case",
       {
           attribute("values", "Expression[]", "Its value, or the two ends of its range.",
                     [](Call& c) { return partsAt(c, Role::Operand); }),
           attribute("isDefault", "boolean", "Whether it is `default`.",
-                    [](Call& c) { return !c.node().child(Role::Operand); }),
+                    [](Call& c) { return isDefaultCase(c.node()); }),
           attribute("instructions", "Statement[]", "The statements up to the next case.", instructionsOf),
           attribute("isEmpty", "boolean", "Whether there are none.",
                     [](Call& c) { return instructionsOf(c).empty(); }),
@@ -256,7 +260,7 @@ void addBranches(Table& table) {
                     }),
           attribute("nextCase", "Case | undefined", "The case after it.",
                     [](Call& c) {
-                      const std::vector<const Node*> cases = casesOf(*c.node().ancestor(Kind::Switch));
+                      const std::vector<const Node*> cases = casesOf(java::switchOf(c.node()));
                       const auto next = std::ranges::upper_bound(cases, &c.node());
                       return next == cases.end() ? nullptr : *next;
                     }),
@@ -277,8 +281,12 @@ void addSimpleStatements(Table& table) {
                                   .selectable("expression"),
                           });
   for (const std::string_view type : {"break", "continue"})
-    table.add(type, {attribute("enclosingStmt", "Statement", "The loop or switch that it belongs to.",
-                               [](Call& c) { return targetOf(c.node()); })});
+    table.add(type,
+              {attribute("enclosingStmt", "Statement", "The loop or switch that it belongs to.", [](Call& c) {
+                const Node* target = targetOf(c.node());
+                while (target && target->kind == Kind::Label) target = target->child(Role::Body);
+                return target;
+              })});
   for (const std::string_view type : {"labelStmt", "gotoStmt"})
     table.add(type, {attribute("name", "string", "The label's name.",
                                [](Call& c) { return currentName(c.program, c.self); })});

@@ -3,6 +3,8 @@
 #include "model/Concepts.h"
 #include "model/Entry.h"
 #include "model/Families.h"
+#include "model/Java.h"
+#include "model/Languages.h"
 
 namespace weft::model {
 namespace {
@@ -36,6 +38,8 @@ const Table& theTable() {
     addSites(table);
     addConcepts(table);
     addSpecialization(table);
+    addJava(table);
+    restrictToLanguages(table);
     return true;
   }();
   return table;

@@ -19,9 +19,14 @@ TypeRef relatedType(const Call& c, const Type* type) {
   return type ? TypeRef(*held<TypeRef>(c.self), type) : nullptr;
 }
 
+/// A Java programmer knows arrays and classes, and no pointers.
+Type::Kind shownKindOf(const Type& type) {
+  return type.isArrayReference ? Type::Kind::Array : isJavaReference(type) ? Type::Kind::Record : type.kind;
+}
+
 TypeRef elementIf(const Call& c, std::initializer_list<Type::Kind> kinds) {
-  return relatedType(c,
-                     std::ranges::find(kinds, typeIn(c).kind) == kinds.end() ? nullptr : typeIn(c).element);
+  return relatedType(
+      c, std::ranges::find(kinds, shownKindOf(typeIn(c))) == kinds.end() ? nullptr : typeIn(c).element);
 }
 
 std::string typeKindOf(Call& c) {
@@ -44,7 +49,7 @@ std::vector<std::string> templateArgumentsIn(Call& c) {
 
 std::vector<double> dimensionsOf(Call& c) {
   std::vector<double> lengths;
-  for (const Type* type = &typeIn(c); type->kind == Type::Kind::Array; type = type->element)
+  for (const Type* type = &typeIn(c); shownKindOf(*type) == Type::Kind::Array; type = type->element)
     lengths.push_back(type->length ? static_cast<double>(*type->length) : -1);
   return lengths;
 }
@@ -70,7 +75,8 @@ void addTypeTests(Table& table) {
           attribute("name", "string", "The name of its record, enumeration or alias, or else its spelling.",
                     [](Call& c) { return typeIn(c).symbol ? typeIn(c).symbol->name : typeIn(c).spelling; }),
           attribute("isBuiltin", "boolean", "Whether it is `void`, `bool` or arithmetic, under any aliases.",
-                    [](Call& c) { return typeIn(c).kind <= Kind::Floating; }),
+                    [](Call& c) { return typeIn(c).kind <= Kind::Floating; })
+              .alias("isPrimitive"),
           attribute("isVoid", "boolean", "Whether it is `void`.",
                     [](Call& c) { return typeIn(c).kind == Kind::Void; }),
           attribute("isInteger", "boolean", "Whether it is an integer.",
@@ -82,11 +88,11 @@ void addTypeTests(Table& table) {
           attribute("isUnsigned", "boolean", "Whether it is an integer without one.",
                     [](Call& c) { return typeIn(c).kind == Kind::Integer && !typeIn(c).isSigned; }),
           attribute("isPointer", "boolean", "Whether it is a pointer.",
-                    [](Call& c) { return typeIn(c).kind == Kind::Pointer; }),
+                    [](Call& c) { return shownKindOf(typeIn(c)) == Kind::Pointer; }),
           attribute("isReference", "boolean", "Whether it is a reference.",
-                    [](Call& c) { return typeIn(c).kind == Kind::Reference; }),
+                    [](Call& c) { return typeIn(c).kind == Kind::Reference || isJavaReference(typeIn(c)); }),
           attribute("isArray", "boolean", "Whether it is an array.",
-                    [](Call& c) { return typeIn(c).kind == Kind::Array; }),
+                    [](Call& c) { return shownKindOf(typeIn(c)) == Kind::Array; }),
           attribute("constant", "boolean", "Whether it is `const`.",
                     [](Call& c) { return typeIn(c).isConst; })
               .alias("isConst"),
@@ -97,7 +103,10 @@ void addTypeTests(Table& table) {
           attribute("hasTemplateArgs", "boolean", "Whether it is a template with arguments.",
                     [](Call& c) { return !templateArgumentsIn(c).empty(); }),
           attribute("size", "number | undefined", "In bytes, if known.",
-                    [](Call& c) { return typeIn(c).size ? std::optional(typeIn(c).size) : std::nullopt; }),
+                    [](Call& c) {
+                      return typeIn(c).size && !isJavaReference(typeIn(c)) ? std::optional(typeIn(c).size)
+                                                                           : std::nullopt;
+                    }),
       });
 }
 
@@ -118,7 +127,8 @@ void addTypeParts(Table& table) {
           attribute("pointerLevels", "number", "2 for `int **`.",
                     [](Call& c) {
                       int levels = 0;
-                      for (const Type* type = &typeIn(c); type->kind == Kind::Pointer; type = type->element)
+                      for (const Type* type = &typeIn(c); shownKindOf(*type) == Kind::Pointer;
+                           type = type->element)
                         ++levels;
                       return levels;
                     }),
@@ -133,7 +143,7 @@ void addTypeParts(Table& table) {
                     }),
           attribute("arraySize", "number", "How many elements an array has in all its dimensions, or -1.",
                     [](Call& c) {
-                      double count = typeIn(c).kind == Kind::Array ? 1 : -1;
+                      double count = shownKindOf(typeIn(c)) == Kind::Array ? 1 : -1;
                       for (const double length : dimensionsOf(c))
                         count = length < 0 || count < 0 ? -1 : count * length;
                       return count;
@@ -176,9 +186,15 @@ void addTypeParts(Table& table) {
 
 }  // namespace
 
+bool isJavaReference(const Type& type) {
+  return type.kind == Type::Kind::Pointer &&
+         (type.isArrayReference || (type.symbol && !type.symbol->keyword.empty()));
+}
+
 TypeRef declaredTypeOf(const Node& node) {
   if (!node.type) return nullptr;
-  if (node.kind == Kind::Parameter && node.type->kind == Type::Kind::Pointer && !node.name.empty()) {
+  if (node.kind == Kind::Parameter && node.type->kind == Type::Kind::Pointer && !node.name.empty() &&
+      !isJava(node)) {
     const std::vector<CodeToken> tokens = tokensIn(*node.tree, {node.name.end, node.range.end});
     if (!tokens.empty() && tokens[0].text == "[") {
       const Range length{tokens[0].range.end, tokens[closingBracket(tokens, 0)].range.begin};
@@ -227,7 +243,10 @@ std::string signatureOf(std::string_view name, const Type& function) {
   std::vector<std::string> parameters;
   parameters.reserve(function.parameters.size() + 1);
   for (const Type* parameter : function.parameters) parameters.push_back(parameter->canonical->spelling);
-  if (function.isVariadic) parameters.emplace_back("...");
+  if (function.isVariadic && !parameters.empty() && function.parameters.back()->isArrayReference)
+    parameters.back() = function.parameters.back()->element->spelling + "...";
+  else if (function.isVariadic)
+    parameters.emplace_back("...");
   return fmt::format("{}({})", name, joinedWith(parameters, ", "));
 }
 
@@ -244,7 +263,9 @@ void addTypes(Table& table) {
                 attribute("bitWidth", "number | undefined", "The size of that type in bits, if known.",
                           [](Call& c) {
                             const TypeRef type = valueTypeOf(c);
-                            return type && type->size ? std::optional(type->size * 8) : std::nullopt;
+                            return type && type->size && !isJavaReference(*type)
+                                       ? std::optional(type->size * 8)
+                                       : std::nullopt;
                           }),
             });
   addTypeTests(table);

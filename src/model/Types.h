@@ -9,6 +9,8 @@ TypeRef declaredTypeOf(const Node& node);
 /// The receiver's type or, for a function, that of its result.
 TypeRef valueTypeOf(const Call& call);
 void setValueType(Call& call);
+/// Whether it is a Java class or array, which the tree has as a pointer.
+bool isJavaReference(const Type& type);
 /// `name(int, double)`.
 std::string signatureOf(std::string_view name, const Type& function);
 

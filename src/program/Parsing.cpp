@@ -263,7 +263,8 @@ void Program::parseAgain(SourceFile& file) {
     Parts::Unit& unit = parts_->units[index];
     if (!isSameUnit(unit.command) || unit.command.file != request.command.file) continue;
     unit.headers = pathsOf(result.headers);
-    unit.editsWhenChecked = editsInUnit(index);
+    // A Java tree is also given for a class that still lacks its methods, so `finish` has to look again.
+    if (!isJavaCommand(unit.command)) unit.editsWhenChecked = editsInUnit(index);
   }
 }
 

@@ -3,6 +3,7 @@
 import { withArticle } from "../../core/Errors.js";
 import Weaver from "../../weaver/Weaver.js";
 import CBackend from "./CBackend.js";
+import JavaBackend from "./JavaBackend.js";
 
 /**
  * @typedef {"int" | "long" | "longLong" | "double" | "char" | "hex" | "octal" | "cString"} ValueKind
@@ -21,7 +22,7 @@ import CBackend from "./CBackend.js";
 
 /** @param {Joinpoint} point @returns {Backend} */
 export function backendFor(point) {
-  return new CBackend(point);
+  return point.root.isJava ? new JavaBackend() : new CBackend(point);
 }
 
 /**

@@ -9,8 +9,8 @@ function scopesAround(point) {
   let scope = point.instanceOf("body") ? point : point.ancestor("scope");
   for (; scope; scope = scope.ancestor("scope")) {
     // Nothing runs at the start of a switch.
-    if (!scope.parent?.instanceOf("switch")) scopes.push(scope);
-    if (scope.parent?.instanceOf(["function", "lambda"])) break;
+    if (!scope.parent?.instanceOf(["switch", "switchExpr"])) scopes.push(scope);
+    if (scope.parent?.instanceOf(["function", "lambda", "initializerBlock"])) break;
   }
   return scopes;
 }

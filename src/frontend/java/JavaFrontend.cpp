@@ -63,7 +63,10 @@ ParseResult JavaFrontend::check(const std::vector<FileOverlay>& overlays,
                                 const std::vector<std::string>& checked,
                                 const std::vector<std::string>& wanted) {
   const std::lock_guard lock(asking_);
-  java::MessageReader answer = jvm_.ask(startRequest("parse", overlays).texts(checked).texts(wanted));
+  java::MessageReader answer = jvm_.ask(startRequest("parse", overlays)
+                                            .texts(checked)
+                                            .texts(wanted)
+                                            .number(!overlays.empty() && !wanted.empty()));
   ParseResult result{.errors = readJavacErrors(answer)};
   if (!result.errors.empty() || wanted.empty()) return result;
   const unsigned release = releaseIn(flags_, answer.number());

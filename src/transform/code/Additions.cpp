@@ -7,6 +7,7 @@
 #include "transform/code/Declarator.h"
 #include "transform/code/Insert.h"
 #include "transform/code/Lookup.h"
+#include "transform/java/Members.h"
 
 namespace weft {
 namespace {
@@ -121,6 +122,7 @@ Handle addGlobal(Program& program, SourceFile& file, const Code& declaration) {
 
 Handle addSharedGlobal(Program& program, SourceFile& file, const std::string& name, const Type& type,
                        const std::string& value, bool isWeak) {
+  if (file.command().language == Language::Java) return java::addGlobal(program, file, name, type, value);
   const std::string declaration = type.declare(name);
   std::string definition = declaration + (value.empty() ? "" : " = " + value) + ";";
   const bool isOwn = Code(declaration).mentions({"static", "extern"}) ||
@@ -168,7 +170,7 @@ void addParameter(Program& program, const Handle& handle, const std::string& par
                   const std::string& argument) {
   if (!argument.empty()) refreshMentions(program, std::string(program.node(handle).text));
   const Node& function = program.node(handle);
-  if (function.symbol->isVirtual)
+  if (isJava(function) ? java::takesPartInOverriding(program, function) : function.symbol->isVirtual)
     refuseAt(program, function,
              fmt::format("can't add a parameter to the virtual method '{}'", function.text),
              "it would no longer override, or be overridden");

@@ -10,6 +10,7 @@
 #include "transform/code/Lookup.h"
 #include "transform/code/Rename.h"
 #include "transform/code/SharedStatics.h"
+#include "transform/java/Members.h"
 
 namespace weft {
 namespace {
@@ -38,7 +39,7 @@ void checkCopyable(Program& program, const Node& function, const std::string& na
       refuse(": it changes a macro that the copy would see", line.range, "here");
   }
   for (const Node* other : nodesNamed(tree, name)) {
-    const bool overloads = tree.universe->language == Language::Cpp && other->kind == Kind::Function &&
+    const bool overloads = tree.universe->language != Language::C && other->kind == Kind::Function &&
                            other->type && function.type && other->type->canonical != function.type->canonical;
     if (other->isDeclaration() && other->symbol && function.symbol &&
         other->symbol->owner == function.symbol->owner && !overloads &&
@@ -216,6 +217,22 @@ private:
     return hasStatic;
   }
 
+  /// An annotation such as @Override or @Test speaks of the original.
+  void planJavaModifiers(EditPlan& changes, const std::vector<CodeToken>& tokens) const {
+    const std::size_t end = java::skipModifiers(tokens);
+    std::size_t at = 0;
+    while (at < end && tokens[at].text != "<") {
+      const bool isAnnotation = tokens[at].text == "@";
+      const std::size_t next = isAnnotation ? java::skipAnnotation(tokens, at) : at + 1;
+      if (isAnnotation
+              ? !tokens[at + 1].is({"SuppressWarnings", "SafeVarargs"})
+              : options_.isPrivate && tokens[at].is({"public", "protected", "private", "default", "final"}))
+        changes.remove({tokens[at].range.begin, tokens[next].range.begin});
+      at = next;
+    }
+    if (options_.isPrivate) addEdit(changes, tokens[at].range, Side::Before, "private ", layer::closest);
+  }
+
   void planParameters(EditPlan& changes, const Node& function, Range list) const {
     const std::string& leading = options_.leadingParameters;
     if (leading.empty()) return;
@@ -250,7 +267,9 @@ private:
       changes.remove(header);
     }
     changes.replace(name, name_);
-    const bool hasStatic = planSpecifiers(changes, function, tokens, list.value_or(Range{}));
+    if (isJava(function)) planJavaModifiers(changes, tokens);
+    const bool hasStatic =
+        isJava(function) || planSpecifiers(changes, function, tokens, list.value_or(Range{}));
     if (isStatic_ && !hasStatic && function.parent->kind != Kind::Record) {
       // Attributes in double brackets must come first.
       std::size_t at = 0;

@@ -48,6 +48,13 @@ bool startsOtherStatement(const CodeToken& token) {
                    "try",    "catch",   "co_return", "co_await", "co_yield", "asm",    "__asm__"});
 }
 
+/// Whether the brackets at `at` belong to a Java type, as in `int[][] rows`.
+bool isArraySuffix(const std::vector<CodeToken>& tokens, std::size_t at) {
+  const std::size_t first = at;
+  while (at + 2 < tokens.size() && tokens[at].text == "[" && tokens[at + 1].text == "]") at += 2;
+  return at > first && tokens[at].isWord() && !tokens[at].text.starts_with("__") && tokens[at].text != "asm";
+}
+
 /// Where the first declarator's name stands, if the statement at `at` reads as a type and then a name.
 std::size_t firstDeclaredName(const std::vector<CodeToken>& tokens, std::size_t at) {
   const std::size_t none = tokens.size();
@@ -56,20 +63,21 @@ std::size_t firstDeclaredName(const std::vector<CodeToken>& tokens, std::size_t 
   for (std::size_t i = at; i < none; ++i) {
     const CodeToken& token = tokens[i];
     const bool opens = i + 1 < none && tokens[i + 1].text == "(";
-    if (startsOtherStatement(token)) return none;
+    if (startsOtherStatement(token) || (i == at && token.is({"yield", "assert", "import"}))) return none;
     if (opens && token.is({"__attribute__", "alignas", "_Alignas", "decltype", "typeof", "__typeof__"})) {
       words += token.is({"decltype", "typeof", "__typeof__"}) ? 1 : 0;
       i = closingBracket(tokens, i + 1);
     } else if (token.isWord()) {
-      words += i > at && tokens[i - 1].text == "::" && words > 0 ? 0 : 1;
+      words += i > at && tokens[i - 1].is({"::", "."}) && words > 0 ? 0 : 1;
       name = i;
-    } else if (token.text == "<" || (token.text == "[" && i + 1 < none && tokens[i + 1].text == "[")) {
+    } else if (token.text == "<" || (token.text == "[" && i + 1 < none && tokens[i + 1].text == "[") ||
+               isArraySuffix(tokens, i)) {
       i = closingBracket(tokens, i);
     } else if (name != none && token.is({"(", "["}) && isKeyword(tokens[name].text)) {
       // A pointer to a function, or a structured binding.
       while (i < none && !tokens[i].isWord()) ++i;
       return i;
-    } else if (!token.is({"::", "*", "&", "&&"}) || (words == 0 && token.text != "::")) {
+    } else if (!token.is({"::", ".", "*", "&", "&&"}) || (words == 0 && token.text != "::")) {
       return words > 1 && token.is({"=", ";", ",", "(", "[", "{", ":"}) ? name : none;
     }
   }

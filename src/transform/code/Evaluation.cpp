@@ -4,6 +4,7 @@
 
 #include "transform/code/CForms.h"
 #include "transform/code/PlanStatement.h"
+#include "transform/java/PlanInserts.h"
 
 namespace weft {
 namespace {
@@ -36,6 +37,7 @@ bool leadsStatement(const Node& part) {
   switch (statement.kind) {
     case Kind::ExpressionStatement:
     case Kind::Return: return true;
+    case Kind::Goto: return isJava(statement);
     case Kind::For: return part.role == Role::Init;
     case Kind::DeclarationStatement:
     case Kind::ForEach:
@@ -68,7 +70,8 @@ const Node& withParens(const Node& node) {
 bool isConditionalOperand(const Node& node) {
   const Node& parent = *node.parent;
   if (parent.kind == Kind::Conditional) return node.role != Role::Condition;
-  if (parent.kind == Kind::OtherExpression || parent.kind == Kind::Lambda) return true;
+  if (parent.kind == Kind::OtherExpression) return !isJava(node) || &node != &parent + 1;
+  if (parent.kind == Kind::Lambda) return true;
   return parent.kind == Kind::Binary && node.role == Role::Right &&
          (parent.text == "&&" || parent.text == "||");
 }
@@ -91,6 +94,9 @@ bool neverRuns(const Node& expression) {
   const Node* whole = &expression;
   while (whole->parent->isExpression()) whole = whole->parent;
   const Node& variable = *whole->parent;
+  if (isJava(variable))
+    return whole->role == Role::Init && variable.isDeclaration() && variable.type->isConst &&
+           java::isCompileTimeConstant(*whole);
   if (variable.kind != Kind::Variable) return false;
   // Other constants may depend on a const with a constant value, and a static gets its own before all else.
   const bool isConst =
@@ -125,7 +131,8 @@ const Node* statementStartedBy(const Node& expression) {
   for (; part->parent->isExpression(); part = part->parent) {
     if (isConditionalOperand(*part)) return nullptr;
     for (const Node& sibling : part->parent->children()) {
-      const bool comesLater = &sibling > part && (isConditionalOperand(sibling) || part->parent->text == ",");
+      const bool comesLater =
+          &sibling > part && (isConditionalOperand(sibling) || part->parent->text == "," || isJava(sibling));
       const bool isTarget = sibling.role == Role::Left && isAssignment(*part->parent) &&
                             std::ranges::none_of(sibling.descendants(), hasOwnEffect);
       if (&sibling != part && !comesLater && !isTarget && mayHaveEffects(sibling)) return nullptr;

@@ -8,6 +8,8 @@
 #include "transform/code/PlanStatement.h"
 #include "transform/code/Rename.h"
 #include "transform/code/Temporaries.h"
+#include "transform/java/Flow.h"
+#include "transform/java/PlanInserts.h"
 
 namespace weft {
 namespace {
@@ -38,6 +40,46 @@ const Node* statementIndifferentTo(const Node& expression) {
                                                                                              : nullptr;
 }
 
+bool mayThrowInJava(const Node& code) {
+  return mayHaveEffects(code) || std::ranges::any_of(code.subtree(), [](const Node& part) {
+           const Node* object = part.child(Role::Base);
+           const bool divides = part.kind == Kind::Binary && (part.text == "/" || part.text == "%") &&
+                                part.type->kind == Type::Kind::Integer &&
+                                part.child(Role::Right)->constant.value_or(0) == 0;
+           return divides || (object && object->kind != Kind::This);
+         });
+}
+
+/// Whether it would show if `later` were evaluated before `earlier`.
+bool orderShows(const Node& earlier, const Node& later) {
+  if (mayThrowInJava(earlier) && mayThrowInJava(later)) return true;
+  return mayHaveEffects(later) && std::ranges::any_of(earlier.subtree(), [&](const Node& use) {
+           if (!use.is(Flag::Read) || use.kind == Kind::Paren || use.type->isConst) return false;
+           return use.kind != Kind::Name || use.symbol->storage != Symbol::Storage::Automatic ||
+                  std::ranges::any_of(later.subtree(), [&](const Node& other) {
+                    return other.symbol == use.symbol && other.is(Flag::Written);
+                  });
+         });
+}
+
+/// Java evaluates from left to right. It looks at the object of a call or an assignment after the operands.
+bool followsOperandInJava(const Node& node) {
+  for (const Node* part = &node; part->parent->isExpression(); part = part->parent)
+    for (const Node& earlier : part->parent->children()) {
+      if (&earlier >= part) break;
+      const bool isOnlyNamed =
+          earlier.role == Role::Callee || (earlier.role == Role::Left && part->parent->text == "=");
+      const auto shows = [&](const Node& each) { return orderShows(each, node); };
+      // `a[i][j]` loads the row before it evaluates j.
+      const bool loadsRow =
+          earlier.role == Role::Subscript || (isOnlyNamed && earlier.children(Role::Subscript).size() > 1);
+      if ((loadsRow && mayThrowInJava(node)) ||
+          (isOnlyNamed ? std::ranges::any_of(earlier.children(), shows) : shows(earlier)))
+        return true;
+    }
+  return false;
+}
+
 /// Why the expression can't be computed ahead of `statement`, or null.
 const char* obstacleToExtracting(const Node& node, const Node* statement) {
   const Node& outer = withParens(node);
@@ -48,6 +90,10 @@ const char* obstacleToExtracting(const Node& node, const Node* statement) {
                         node.kind != Kind::InitList && node.role != Role::None && outer.role != Role::Callee;
   if (!hasValue || (node.kind == Kind::Construct && node.tree->textOf(node.range).find_first_of("({") == 0))
     return "it has no value of its own";
+  if (isJava(node) &&
+      (followsOperandInJava(node) || java::constructorCallIn(*statement->parent) == statement))
+    return "it would run ahead of something that comes first";
+  if (isJava(node) && (node.text == "super" || outer.is(Flag::Written))) return "it is no value";
   if (node.tree->universe->language == Language::C &&
       (outer.is(Flag::Written) || outer.is(Flag::AddressTaken) || node.type->kind == Type::Kind::Array))
     return "it names an object, and a variable would be a copy";
@@ -61,7 +107,7 @@ const char* obstacleToExtracting(const Node& node, const Node* statement) {
   if (!node.is(Flag::LValue) && !node.is(Flag::XValue) && node.type->kind != Type::Kind::Dependent &&
       !isInert(node.type))
     return "in a variable, its value would be destroyed later";
-  if (node.constant == 0 && node.converted && node.converted->kind == Type::Kind::Pointer)
+  if (node.constant == 0 && !isJava(node) && node.converted && node.converted->kind == Type::Kind::Pointer)
     return "it stands for a null pointer";
   for (const Node* part = &node; part != statement; part = part->parent)
     if (part->parent->kind == Kind::InitList && part != part->parent + 1 && mayHaveEffects(node))
@@ -90,8 +136,10 @@ Handle extractToVariable(Program& program, const Handle& expression, const std::
   if (const char* obstacle = obstacleToExtracting(node, statement))
     refuseAt(program, node, fmt::format("can't extract this expression: {}", obstacle),
              "this is the expression");
+  const Node* owner =
+      node.enclosingCallable() ? node.enclosingCallable() : node.ancestor(Kind::OtherDeclaration);
   for (const Node* other : nodesNamed(*node.tree, name))
-    if (node.enclosingCallable()->contains(*other))
+    if ((owner ? owner : statement->parent)->contains(*other))
       refuseAt(program, *other, fmt::format("can't name the variable '{}'", name),
                "the function already uses that name");
 
@@ -101,7 +149,10 @@ Handle extractToVariable(Program& program, const Handle& expression, const std::
   const std::string value = program.textOf(node);
   const Code declaration(
       fmt::format(splitAtCommas(value).size() > 1 ? fmt::runtime("{} = ({});") : fmt::runtime("{} = {};"),
-                  isPlain ? node.type->unqualified->declare(name) : "auto&& " + name, value));
+                  isJava(node) ? java::declarationFor(node, name)
+                  : isPlain    ? node.type->unqualified->declare(name)
+                               : "auto&& " + name,
+                  value));
   const bool isNamedAsIs = isPlain || node.is(Flag::LValue);
   const Handle handle = program.reserveHandle(expression.file());
   EditPlan plan;

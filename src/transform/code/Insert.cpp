@@ -5,6 +5,9 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanExpression.h"
+#include "transform/java/Flow.h"
+#include "transform/java/Members.h"
+#include "transform/java/PlanInserts.h"
 
 namespace weft {
 namespace {
@@ -47,7 +50,11 @@ void planAtDeclaration(const Insertion& insertion, const Node& node, Side side) 
   const Node& parent = *node.parent;
   if (parent.kind == Kind::DeclarationStatement) return planAtNode(insertion, parent, side);
   if (parent.isStatement()) return planInHeader(insertion, node, side);
-  if (node.kind == Kind::Parameter || node.kind == Kind::Enumerator) {
+  if (isJava(node) && parent.isExpression() && node.kind != Kind::Parameter)
+    return planAtNode(insertion, parent, side);
+  const bool isComponent = node.kind == Kind::Field && isJava(node) && parent.kind == Kind::Record &&
+                           node.range.end <= openingOf(parent).begin;
+  if (node.kind == Kind::Parameter || node.kind == Kind::Enumerator || isComponent) {
     if (insertion.code.isRemark()) return planAtNode(insertion, parent, side);
     refuseAt(insertion.program, node, "can't insert code beside a parameter or enumerator", "this is it",
              "insert in the function's body, or use addParam");
@@ -67,12 +74,16 @@ void planAtEdge(const Insertion& insertion, const Node& body, Side side) {
   const auto& [program, code, plan, mark] = insertion;
   if (body.kind == Kind::File) {
     const Range contents = contentsOfFile(*body.tree);
-    const Offset at = side == Side::Before ? contents.begin : contents.end;
+    const bool followsImports = isJava(body) && !code.isRemark();
+    const Offset at = side == Side::After ? contents.end
+                      : followsImports    ? java::endOfImports(*body.tree)
+                                          : contents.begin;
     const Snippet text = (startsLine(*body.tree, at) ? "" : "\n") + Snippet::marked(mark, code.text()) + "\n";
     // At the start, the later of two edits comes first.
     return addEdit(plan, {at, at}, Side::Before, text,
                    side == Side::Before ? layer::bodyEdge - static_cast<int>(mark) : layer::closest);
   }
+  if (body.kind == Kind::Record && isJava(body)) return java::planMembers(insertion, body, side);
   if (body.kind == Kind::Record || body.kind == Kind::Namespace)
     return planLines(insertion, *body.tree, side == Side::Before ? openingOf(body) : closingOf(body),
                      side == Side::Before ? Side::After : Side::Before, innerIndentation(program, body));
@@ -97,7 +108,9 @@ void planAtNode(const Insertion& insertion, const Node& node, Side side) {
   const Node* statement = &node;
   while ((statement->kind == Kind::Case || statement->kind == Kind::Label) && statement->child(Role::Body))
     statement = statement->child(Role::Body);
-  if (side == Side::After && isJump(*statement)) return planAtExits(insertion, *statement);
+  const bool leaves = isJump(*statement) || (isJava(node) && statement->kind == Kind::ExpressionStatement &&
+                                             !java::canCompleteNormally(*statement));
+  if (side == Side::After && leaves) return planAtExits(insertion, *statement);
   if (const Node* sole = soleExpressionOf(node); sole && !insertion.code.isRemark())
     return planAround(insertion, *sole, side);
   if (side == Side::After && isValueOfBlock(*statement))
@@ -106,9 +119,23 @@ void planAtNode(const Insertion& insertion, const Node& node, Side side) {
   planBeside({insertion.program, fitted, insertion.plan, insertion.mark}, *statement, side);
 }
 
+/// In Java, whether code may stand after the node depends on the jumps that queued edits have left in it.
+const Node& withFreshJumps(Program& program, const Node& node) {
+  const auto decidesFlow = [](std::string_view text) {
+    return Code(text).mentions({"return", "throw", "break", "continue", "true"});
+  };
+  if (!isJava(node) || !node.isStatement() ||
+      !program.isEdited(*node.tree, node.range,
+                        [](std::string_view text) { return Code(text).mentions({"break"}); }) ||
+      !program.touches(*node.tree, node.range, decidesFlow))
+    return node;
+  return program.freshNode(program.handleOf(node));
+}
+
 }  // namespace
 
-Handle insertCode(Program& program, const Node& node, Side side, const Code& code) {
+Handle insertCode(Program& program, const Node& given, Side side, const Code& code) {
+  const Node& node = side == Side::After ? withFreshJumps(program, given) : given;
   return commitInsertion(program, *node.tree, code,
                          [&](const Insertion& insertion) { planAtNode(insertion, node, side); });
 }
@@ -118,7 +145,8 @@ Handle insertAtStart(Program& program, const Node& body, const Code& code) {
                          [&](const Insertion& insertion) { planAtEdge(insertion, body, Side::Before); });
 }
 
-Handle insertAtEnd(Program& program, const Node& body, const Code& code) {
+Handle insertAtEnd(Program& program, const Node& given, const Code& code) {
+  const Node& body = withFreshJumps(program, given);
   return commitInsertion(program, *body.tree, code,
                          [&](const Insertion& insertion) { planAtEdge(insertion, body, Side::After); });
 }
@@ -129,6 +157,9 @@ Handle insertAtExits(Program& program, const Node& body, const Code& code) {
 }
 
 bool mayHaveNewExits(const Program& program, const Node& body) {
+  // A `finally` sees them all.
+  if (isJava(body) && (body.parent->kind == Kind::Function || body.parent->kind == Kind::Lambda))
+    return false;
   const Range range = body.kind == Kind::Block ? body.range : body.parent->range;
   return program.writes(*body.tree, range, [](std::string_view text) {
     // The lambdas that hold inserted code return to the expression that they wrap.
@@ -145,9 +176,12 @@ Handle insertBesideLine(Program& program, const Tree& tree, Range range, Side si
           const bool isAbove = each.range.begin < (side == Side::After ? range.end : range.begin);
           return isAbove && each.kind == Trivia::Kind::Pragma && !pragmaText(tree, each).starts_with("lara");
         });
-    if (partsPragma || next->parent->kind != Kind::Block)
+    if (partsPragma || next->parent->kind != Kind::Block || isJava(tree))
       return insertCode(program, *next, Side::Before, code);
   }
+  if (const Node& around = nodeAround(tree, range);
+      isJava(tree) && !next && around.kind == Kind::Block && !code.isRemark())
+    return insertAtEnd(program, around, code);
   return commitInsertion(program, tree, code, [&](const Insertion& insertion) {
     const std::string indentation = program.indentationAt(tree, next ? next->range.begin : range.begin);
     if (side == Side::Before || !endsLine(tree, range.end))

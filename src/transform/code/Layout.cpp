@@ -83,7 +83,7 @@ Extent leadOf(const Node& node, Offset begin, bool staysInRegions) {
       ++depth;
     } else if (each.kind == Trivia::Kind::If && depth > 0) {
       if (--depth == 0 && std::exchange(groupBinds, false)) extent.range.begin = each.range.begin;
-    } else if (each.kind == Trivia::Kind::Include ||
+    } else if (each.kind == Trivia::Kind::Include || isJava(tree) ||
                (depth == 0 && each.kind != Trivia::Kind::OtherDirective)) {
       break;
     }
@@ -133,7 +133,8 @@ Offset pastTrailingComment(const Tree& tree, Offset end) {
 Extent extentWith(const Node& node, bool staysInRegions) {
   const Tree& tree = *node.tree;
   Range range = node.isDeclaration() ? declarationGroupOf(node) : node.range;
-  const bool isListed = !node.isStatement() || node.parent->kind == Kind::Block;
+  const bool isListed =
+      node.isDeclaration() || node.parent->kind == Kind::Block || (node.isExpression() && !isJava(node));
   // An unbraced branch may not reach past its statement's end.
   const Range whole = withWholeConditionals(tree, range);
   range = {whole.begin,
@@ -145,6 +146,10 @@ Extent extentWith(const Node& node, bool staysInRegions) {
 
 bool endsDeclaration(const Node& node) {
   if (node.range.empty()) return true;
+  if (isJava(node)) {
+    const Node* next = nextSiblingOf(node);
+    return !next || next->kind != Kind::Field || next->range.begin != next->name.begin;
+  }
   const char last = node.tree->textOf(node.range).back();
   return last == ';' || node.kind == Kind::Namespace || node.kind == Kind::OtherDeclaration ||
          (node.kind == Kind::Function && node.child(Role::Body));
@@ -175,7 +180,15 @@ Range declarationGroupOf(const Node& declaration) {
 
 Range openingOf(const Node& block) {
   const Tree& tree = *block.tree;
-  const Offset brace = block.range.begin + tree.textOf(block.range).find('{');
+  Offset brace = block.range.begin + tree.textOf(block.range).find('{');
+  // Annotations have braces too.
+  if (isJava(block) && block.kind == Kind::Record && !block.name.empty()) {
+    for (Offset end = block.name.end; brace < block.name.end || end == block.name.end;) {
+      end = static_cast<Offset>(tree.expanded->text.find('{', end)) + 1;
+      const std::vector<CodeToken> tokens = tokensIn(tree, {block.name.begin, end});
+      brace = tokens.back().text == "{" && tokens.back().depth == 0 ? end - 1 : 0;
+    }
+  }
   Range range{brace, pastTrailingComment(tree, brace + 1)};
   Offset at = range.end;
   for (const Trivia& each : triviaIn(tree, {at, block.range.end})) {

@@ -144,11 +144,13 @@ Range contentsOfFile(const Tree& tree) {
 bool isJump(const Node& node) { return node.kind >= Kind::Return && node.kind <= Kind::Goto; }
 
 bool isBodyOrBranch(const Node& node) {
+  if (node.role == Role::Finally || (node.role == Role::Body && node.parent->kind == Kind::Lambda))
+    return true;
   if (!node.isStatement() || (node.role != Role::Body && node.role != Role::Then && node.role != Role::Else))
     return false;
   const Kind owner = node.parent->kind;
   return owner != Kind::Case && owner != Kind::Label && owner != Kind::Switch &&
-         owner != Kind::StatementExpression;
+         owner != Kind::StatementExpression && owner != Kind::OtherExpression;
 }
 
 const Node& scopeOf(const Node& declaration) {

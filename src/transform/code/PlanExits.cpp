@@ -5,13 +5,15 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanExpression.h"
+#include "transform/java/Flow.h"
+#include "transform/java/PlanInserts.h"
 
 namespace weft {
 namespace {
 
 bool leavesScope(const Node& jump, const Node& body) {
   if (jump.kind == Kind::Return || &jump == &body) return true;
-  if (jump.kind == Kind::Goto)
+  if (jump.kind == Kind::Goto && !isJava(jump))
     return jump.symbol && std::ranges::none_of(body.subtree(), [&](const Node& label) {
              return label.kind == Kind::Label &&
                     (label.symbol == jump.symbol || label.text == jump.symbol->name);
@@ -142,12 +144,37 @@ void planGuard(const Insertion& insertion, const Node& body, const Node* afterDe
   addEdit(plan, anchor, Side::Before, guard + newLine, layer::exitGuard - static_cast<int>(mark));
 }
 
+/// Java has `finally`, which is needed unless the code can simply stand at the one exit.
+void planAtJavaExits(const Insertion& insertion, const Node& body) {
+  if (const Node& choice = *body.parent; java::isSwitch(choice))
+    return choice.isExpression() ? planAround(insertion, choice, Side::After)
+                                 : planBeside(insertion, choice, Side::After);
+  const auto isPlain = [](const Node* value) {
+    return !value || value->constant || value->kind == Kind::Literal;
+  };
+  if (!isBodyOrBranch(body) && body.kind != Kind::Block) {
+    if (isPlain(body.child(Role::Operand))) return planBeside(insertion, body, Side::Before, layer::exit);
+    // javac can fail on a `try` inside a switch expression.
+    if (body.is(Flag::Yields))
+      return java::planAroundValue(insertion, *body.child(Role::Operand), Side::After);
+    return java::planFinally(insertion, body);
+  }
+  const std::vector<const Node*> exits = exitsOf(body);
+  const bool isCallable = body.parent->kind == Kind::Function || body.parent->kind == Kind::Lambda;
+  const bool throws =
+      std::ranges::any_of(body.subtree(), [](const Node& node) { return node.kind == Kind::Throw; });
+  if (exits.empty() && !isCallable && !throws) return planInside(insertion, body, Side::After);
+  java::planFinally(insertion, body,
+                    body.kind == Kind::Block ? checkNames(insertion, body, exits, false) : nullptr);
+}
+
 }  // namespace
 
 void planAtExits(const Insertion& given, const Node& body) {
   const bool isLoneJump = isJump(body) && !isBodyOrBranch(body);
   if (given.code.isRemark())
     return isLoneJump ? planBeside(given, body, Side::After) : planInside(given, body, Side::After);
+  if (isJava(body)) return planAtJavaExits(given, body);
   if (const Node* sole = soleExpressionOf(body)) return planAround(given, *sole, Side::After);
   const Code code = fitForConstants(body, given.code);
   const Insertion insertion{given.program, code, given.plan, given.mark};

@@ -6,6 +6,7 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/Temporaries.h"
+#include "transform/java/PlanInserts.h"
 
 namespace weft {
 namespace {
@@ -306,6 +307,7 @@ const Node* soleExpressionOf(const Node& node) {
 }
 
 void planAround(const Insertion& insertion, const Node& expression, Side side) {
+  if (isJava(expression)) return java::planAroundExpression(insertion, expression, side);
   const auto besideStatement = [&](const Node& statement) {
     const Code code = fitForConstants(statement, insertion.code);
     planBeside({insertion.program, code, insertion.plan, insertion.mark}, statement, side);

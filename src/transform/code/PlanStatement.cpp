@@ -1,4 +1,7 @@
 #include "transform/code/PlanStatement.h"
+#include "transform/code/Evaluation.h"
+#include "transform/java/Flow.h"
+#include "transform/java/PlanInserts.h"
 
 #include <charconv>
 
@@ -6,7 +9,7 @@ namespace weft {
 namespace {
 
 bool isLabelled(const Node& statement) {
-  return statement.kind == Kind::Case || statement.kind == Kind::Label;
+  return statement.kind == Kind::Case || (statement.kind == Kind::Label && !isJava(statement));
 }
 
 /// The statement with its labels, as its block lists it.
@@ -132,6 +135,7 @@ void checkOutsideCollapsedHeaders(const Program& program, const Node* holder) {
 bool isFreeStatement(const Node& node) {
   if (!node.isStatement() || node.kind == Kind::Catch || node.role == Role::Init) return false;
   const Kind parent = node.parent->kind;
+  if (isJava(node) && (parent == Kind::Switch || parent == Kind::OtherStatement)) return false;
   return node.parent->isStatement() && parent != Kind::Try && parent != Kind::Catch;
 }
 
@@ -153,6 +157,7 @@ const Node* freeStatementOf(const Node& node) {
 
 void planBraces(const Program& program, EditPlan& plan, const Node& statement, Range extent) {
   const Tree& tree = *statement.tree;
+  java::planAsStatement(plan, statement);
   const std::string own = program.indentationAt(tree, statement.range.begin);
   Snippet opening = laidOut(program, tree, extent, Side::Before, "{", own);
   Snippet closing = laidOut(program, tree, extent, Side::After, "}", own);
@@ -170,16 +175,28 @@ void planBraces(const Program& program, EditPlan& plan, const Node& statement, R
   addWrap(plan, extent, std::move(opening), std::move(closing), layer::braces, "braces");
 }
 
-void planBeside(const Insertion& insertion, const Node& statement, Side side, int layer) {
-  const auto& [program, code, plan, mark] = insertion;
+void planBeside(const Insertion& given, const Node& statement, Side side, int layer) {
   if (isLabelled(statement) && statement.child(Role::Body))
-    return planBeside(insertion, *statement.child(Role::Body), side, layer);
+    return planBeside(given, *statement.child(Role::Body), side, layer);
+  const bool isJavaCode = isJava(statement) && !given.code.isRemark();
+  // Java's label names the statement, and is no place before it.
+  if (isJavaCode && statement.parent->kind == Kind::Label)
+    return planBeside(given, *statement.parent, side, layer);
+  if (isJavaCode && side == Side::After && !java::canCompleteNormally(statement)) return;
+  if (isJavaCode && side == Side::Before && java::constructorCallIn(*statement.parent) == &statement) {
+    side = Side::After;
+    layer = java::afterConstructorCall::beforeCall;
+  }
+  if (isJavaCode && statement.kind == Kind::Case) side = Side::After;
+  const Code fitted = isJavaCode ? java::fallingThrough(given.code) : given.code;
+  const Insertion insertion{given.program, fitted, given.plan, given.mark};
+  const auto& [program, code, plan, mark] = insertion;
   const Tree& tree = *statement.tree;
   const Node& listed = listedStatement(statement);
   const Node& holder = *listed.parent;
   const auto [extent, isGoverned] = extentOf(statement);
   const bool isDeclaration = statement.kind == Kind::DeclarationStatement;
-  const bool isAlone = holder.kind != Kind::Block || isGoverned;
+  const bool isAlone = holder.kind != Kind::Block || isGoverned || statement.parent->is(Flag::Arrow);
   std::string indentation = program.indentationAt(tree, statement.range.begin);
   if (isAlone && !startsLine(tree, extent.begin)) indentation += indentationStep(program, statement);
   // A pragma belongs to the statement, whatever is inserted later.
@@ -196,7 +213,10 @@ void planBeside(const Insertion& insertion, const Node& statement, Side side, in
   } else {
     opens = blocksForC89(insertion, holder, side == Side::Before ? &statement : nextSiblingOf(listed));
     const bool declares = code.declares();
-    if (declares && !opens.first && !isValueOfBlock(statement) && redeclaresInserted(insertion, holder)) {
+    if (isJavaCode) {
+      // Java has no use for a new scope: it lets no variable hide another.
+    } else if (declares && !opens.first && !isValueOfBlock(statement) &&
+               redeclaresInserted(insertion, holder)) {
       if (isDeclaration)
         opens.first = true;
       else
@@ -211,7 +231,17 @@ void planBeside(const Insertion& insertion, const Node& statement, Side side, in
   addEdit(plan, extent, side, inNewBlocks(insertion, holder, extent, side, indentation, opens), layer);
 }
 
-void planInside(const Insertion& insertion, const Node& body, Side side, int layer) {
+void planInside(const Insertion& given, const Node& body, Side side, int layer) {
+  const bool isJavaCode = isJava(body) && !given.code.isRemark();
+  if (isJavaCode && side == Side::After &&
+      (body.isExpression() ? !isVoid(body.parent->symbol->type->element) : !java::canCompleteNormally(body)))
+    return;
+  if (const Node* call = java::constructorCallIn(body);
+      call && isJavaCode && side == Side::Before && call == &body + 1)
+    return planBeside(given, *call, Side::After, java::afterConstructorCall::bodyStart);
+  const bool endsCallable = side == Side::After && body.parent->kind == Kind::Function;
+  const Code fitted = isJavaCode && !endsCallable ? java::fallingThrough(given.code) : given.code;
+  const Insertion insertion{given.program, fitted, given.plan, given.mark};
   const auto& [program, code, plan, mark] = insertion;
   const Tree& tree = *body.tree;
   if (!code.isRemark()) checkOutsideCollapsedHeaders(program, body.kind == Kind::Block ? &body : body.parent);
@@ -223,9 +253,13 @@ void planInside(const Insertion& insertion, const Node& body, Side side, int lay
     const int place = layer == layer::ordinary ? layer::bodyEdge - static_cast<int>(mark) : layer;
     return addEdit(plan, extent, side, laidOut(program, tree, extent, side, code, indentation, mark), place);
   }
-  if (body.parent->kind == Kind::Switch && side == Side::Before && !code.isRemark() && !code.declares())
+  if (java::isSwitch(*body.parent) && side == Side::Before && !code.isRemark() &&
+      (isJavaCode || !code.declares()))
     refuseAt(program, body, "can't insert code at the start of a switch, where it would never run",
              "control jumps from here straight to a case", "insert before the switch, or before a case");
+  if (isJavaCode && java::isSwitch(*body.parent) && body.descendantCount > 0 && (&body)[1].is(Flag::Arrow))
+    refuseAt(program, body, "can't insert code at the end of this switch", "no case runs on to its end",
+             "insert after the switch, or after a case");
   if (body.parent->kind == Kind::StatementExpression && side == Side::After && !code.isRemark())
     refuseAt(program, body, "can't insert code at the end of a statement expression",
              "its last statement gives its value", "insert after the expression");

@@ -7,6 +7,7 @@
 
 #include "transform/code/Layout.h"
 #include "transform/code/Lookup.h"
+#include "transform/java/Members.h"
 
 namespace weft {
 namespace {
@@ -38,6 +39,14 @@ void checkNoClash(Program& program, const Node& declaration, const std::vector<c
       if (isSameSymbol(other->symbol, declaration.symbol) || other->kind == Kind::Label ||
           other->kind == Kind::Goto)
         continue;
+      // In Java the order of members doesn't matter, and methods have names of their own.
+      const auto isCallable = [](const Node& node) {
+        return node.symbol && node.symbol->kind == Symbol::Kind::Function;
+      };
+      if (isJava(declaration) && isCallable(*other) != isCallable(declaration)) continue;
+      if (isJava(declaration) && !declaration.symbol->isLocal && other->isDeclaration() &&
+          other->parent->kind == Kind::Record && other->parent->contains(*mention))
+        refuse(*other);
       if (canOverload && (!other->symbol || other->symbol->kind == Symbol::Kind::Function)) continue;
       if (other->kind == Kind::Member && other->child(Role::Base)) continue;
       const bool isHidden = other->isDeclaration() && scopeOf(*other).contains(*mention) && other < mention &&
@@ -100,6 +109,19 @@ void addUnclaimedSpellings(Program& program, const Node& declaration, Spellings&
   }
 }
 
+void addImportSpellings(Program& program, const Node& declaration, Spellings& spellings) {
+  for (SourceFile* file : declaration.is(Flag::Static) || declaration.kind == Kind::Enumerator
+                              ? program.files()
+                              : std::vector<SourceFile*>()) {
+    const Tree& tree = program.tree(*file);
+    for (const Trivia& line : tree.trivia)
+      if (line.kind == Trivia::Kind::Include &&
+          tree.textOf(line.range).ends_with(' ' + declaration.symbol->qualifiedName + ';'))
+        spellings[&tree].insert(
+            {static_cast<Offset>(line.range.end - 1 - declaration.text.size()), line.range.end - 1});
+  }
+}
+
 /// The clauses of an OpenMP directive name variables.
 void addPragmaSpellings(const Node& declaration, Spellings& spellings) {
   const Tree& tree = *declaration.tree;
@@ -158,7 +180,14 @@ void renameDeclaration(Program& program, const Handle& handle, const std::string
   if (!declaration.symbol || !isIdentifier(declaration.text) || declaration.is(Flag::Constructor) ||
       declaration.name.empty())
     refuseAt(program, declaration, "can't rename a declaration that has no name of its own", "this is it");
-  if (declaration.symbol->isVirtual)
+  const bool isComponent = declaration.kind == Kind::Field && !declaration.is(Flag::Static) &&
+                           declaration.symbol->owner && declaration.symbol->owner->keyword == "record";
+  if (isJava(declaration) && (declaration.kind == Kind::Record || isComponent))
+    refuseAt(program, declaration,
+             fmt::format("can't rename '{}': Java's types and a record's components keep their names",
+                         declaration.text),
+             "it is declared here");
+  if (isJava(declaration) ? java::takesPartInOverriding(program, declaration) : declaration.symbol->isVirtual)
     refuseAt(program, declaration, fmt::format("can't rename the virtual method '{}'", declaration.text),
              "other classes' methods override it, or are overridden, by this name");
   const std::vector<const Node*> mentions = mentionsOf(program, declaration);
@@ -170,7 +199,10 @@ void renameDeclaration(Program& program, const Handle& handle, const std::string
     if (mention->tree->textOf(mention->name) == declaration.text &&
         !program.isGone(program.handleOf(*mention)))
       spellings[mention->tree].insert(mention->name);
-  addUnclaimedSpellings(program, declaration, spellings);
+  if (isJava(declaration))
+    addImportSpellings(program, declaration, spellings);
+  else
+    addUnclaimedSpellings(program, declaration, spellings);
   if (declaration.kind == Kind::Variable || declaration.kind == Kind::Parameter)
     addPragmaSpellings(declaration, spellings);
   std::vector<std::pair<const Tree*, EditPlan>> plans;

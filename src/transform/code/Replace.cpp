@@ -3,6 +3,7 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanStatement.h"
+#include "transform/java/Flow.h"
 
 namespace weft {
 namespace {
@@ -33,7 +34,7 @@ void checkWhole(const Program& program, const Node& node) {
 }
 
 bool needsParentheses(const Node& node, const Code& code) {
-  if (code.isPrimaryExpression()) return false;
+  if (code.isPrimaryExpression() && !(isJava(node) && code.mentions({"->", "instanceof"}))) return false;
   const bool hasComma = splitAtCommas(code.text()).size() > 1;
   const Node& parent = *node.parent;
   if (!parent.isExpression() || parent.kind == Kind::Paren) return hasComma && parent.isDeclaration();
@@ -100,12 +101,16 @@ void planNodeRemoval(const Program* program, EditPlan& plan, const Node& node) {
 
 }  // namespace
 
-Handle replaceNode(Program& program, const Node& node, const Code& code, bool keepsHandle) {
+Handle replaceNode(Program& program, const Node& node, const Code& given, bool keepsHandle) {
+  const bool isFollowed =
+      isJava(node) && isFreeStatement(node) && node.parent->kind == Kind::Block && nextSiblingOf(node);
+  const Code code = isFollowed && java::canCompleteNormally(node) ? java::fallingThrough(given) : given;
   if (node.kind == Kind::File) return replaceContents(program, node, code);
   const bool isStatements =
       code.isRemark() || code.tokens().back().text == ";" ||
-      (code.tokens().back().text == "}" && code.tokens().front().is({"{", "if", "for", "while", "switch"}));
-  if (node.isExpression() && isStatements) {
+      (code.tokens().back().text == "}" && code.tokens().front().is({"{", "if", "for", "while", "switch"}) &&
+       !(isJava(node) && node.isExpression() && code.mentions({"->"}) && code.tokens()[0].text == "switch"));
+  if (node.isExpression() && isStatements && !isBodyOrBranch(node)) {
     const Node& parent = *withParens(node).parent;
     if (parent.kind == Kind::ExpressionStatement) return replaceNode(program, parent, code);
     refuseAt(program, node, "can't replace part of a statement with statements", "this is the expression",
@@ -129,7 +134,13 @@ Handle replaceNode(Program& program, const Node& node, const Code& code, bool ke
   if (node.isExpression() && needsParentheses(node, code)) text = "(" + text + ")";
   const bool opensCase = node.parent->kind == Kind::Case && node.parent->parent->kind == Kind::Block &&
                          !code.isRemark() && !code.declares();
-  if (isFreeStatement(node) && standsAlone(node) && !code.isSimpleStatement() && !opensCase)
+  // After a case's arrow, only an expression or a `throw` can do without braces.
+  const bool followsArrow =
+      node.parent->kind == Kind::Case && node.parent->is(Flag::Arrow) && node.role == Role::Body;
+  if (followsArrow && (!code.isSimpleStatement() || code.mentions({"return", "break", "continue", "yield",
+                                                                   "for", "while", "assert", "{"})))
+    text = "{ " + text + " }";
+  else if (isFreeStatement(node) && standsAlone(node) && !code.isSimpleStatement() && !opensCase)
     planBraces(program, plan, node, extentOf(node).range);
   program.apply(tree, plan.replace(range, text));
   return handle;

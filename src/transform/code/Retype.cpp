@@ -6,6 +6,7 @@
 
 #include "transform/code/Declarator.h"
 #include "transform/code/Lookup.h"
+#include "transform/java/Members.h"
 
 namespace weft {
 namespace {
@@ -17,6 +18,10 @@ std::vector<const Node*> declaratorsWith(const Node& node) {
   for (const Node& other : node.parent->children())
     if (group.contains(other.range)) all.push_back(&other);
   return all;
+}
+
+Offset beginOfType(const Node& declaration, const std::vector<CodeToken>& tokens) {
+  return tokens[isJava(declaration) ? java::skipModifiers(tokens) : skipSpecifiers(tokens)].range.begin;
 }
 
 /// Where the declarator ends: past the brackets and parentheses after its name.
@@ -56,7 +61,7 @@ void planResultType(Program& program, EditPlan& plan, const Node& function, cons
     return token.range.begin >= list->end && token.depth == 0 && token.text == "->";
   });
   if (arrow == tokens.end()) {
-    plan.replace({tokens[skipSpecifiers(tokens)].range.begin, qualifierOf(function).begin}, type.beforeName);
+    plan.replace({beginOfType(function, tokens), qualifierOf(function).begin}, type.beforeName);
     return;
   }
   const auto end = std::find_if(arrow, tokens.end(), [](const CodeToken& token) {
@@ -76,7 +81,7 @@ void planDeclaredType(Program& program, EditPlan& plan, const Node& node, const 
                  type.spelling);
     return;
   }
-  const Offset typeBegin = tokens[skipSpecifiers(tokens)].range.begin;
+  const Offset typeBegin = beginOfType(node, tokens);
   const bool definesType = std::ranges::any_of(declarators.front()->children(), [](const Node& part) {
     return part.kind == Kind::Record || part.kind == Kind::Enum;
   });
@@ -116,7 +121,11 @@ void planCastType(const Program& program, EditPlan& plan, const Node& cast, cons
 
 }  // namespace
 
-void setDeclaredType(Program& program, const Handle& handle, const Type& type) {
+void setDeclaredType(Program& program, const Handle& handle, const Type& given) {
+  Type type = given;
+  // Java writes an array's brackets before the name.
+  if (handle.file().command().language == Language::Java)
+    type.beforeName = type.spelling + ' ', type.afterName = "";
   // Splitting `int a, b;` rewrites b's part too.
   const Node& known = program.node(handle);
   const Node* rest = known.child(known.kind == Kind::Function ? Role::Body : Role::Init);

@@ -39,6 +39,7 @@ final class Catalog {
   private final Map<TypeMirror, Integer> typesByMirror = new IdentityHashMap<>();
   private final Map<String, Integer> typesByKey = new HashMap<>();
   private final Map<Element, Integer> symbols = new HashMap<>();
+  private final Map<Element, List<? extends Element>> members = new HashMap<>();
 
   private record TypeEntry(String kind, String traits, String spelling, int size, int element, int unqualified, int symbol,
       List<Integer> parameters, List<Integer> thrown) {}
@@ -180,6 +181,24 @@ final class Catalog {
     entry.file = file;
     entry.line = line;
     entry.column = column;
+  }
+
+  void noteOverriding(ExecutableElement method) {
+    TypeElement owner = (TypeElement) method.getEnclosingElement();
+    boolean isAccessor = owner.getKind() == ElementKind.RECORD && elements.recordComponentFor(method) != null;
+    if (isAccessor || overridesIn(method, owner)) symbolEntries.get(symbol(method) - 1).keyword = "override";
+  }
+
+  private boolean overridesIn(ExecutableElement method, TypeElement type) {
+    for (TypeMirror supertype : types.directSupertypes(type.asType())) {
+      TypeElement above = (TypeElement) types.asElement(supertype);
+      for (Element member : members.computeIfAbsent(above, Element::getEnclosedElements)) {
+        if (member.getSimpleName().equals(method.getSimpleName()) && member instanceof ExecutableElement other
+            && elements.overrides(method, other, (TypeElement) method.getEnclosingElement())) return true;
+      }
+      if (overridesIn(method, above)) return true;
+    }
+    return false;
   }
 
   int symbol(Element element) {

@@ -88,6 +88,7 @@ final class Declarations {
     ExecutableElement element = (ExecutableElement) unit.elementOf(tree);
     Node node = unit.declare(unit.node("Function", tree), element, nameToken(tree));
     boolean isConstructor = element.getKind() == ElementKind.CONSTRUCTOR;
+    if (!isConstructor && !Catalog.has(element, Modifier.STATIC)) unit.catalog.noteOverriding(element);
     node.flag("Static", Catalog.has(element, Modifier.STATIC)).flag("Constructor", isConstructor);
     node.flag("HiddenEffects", isConstructor || Catalog.has(element, Modifier.SYNCHRONIZED));
     for (VariableTree parameter : tree.getParameters()) node.add("Parameter", variable("Parameter", parameter));

@@ -3,6 +3,7 @@ package weft.frontend;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticListener;
 import javax.tools.JavaFileObject;
@@ -11,6 +12,12 @@ import javax.tools.JavaFileObject;
 final class Errors implements DiagnosticListener<JavaFileObject> {
   private record Entry(String path, int offset, String text) {}
 
+  /** What a strategy leaves between two of its steps: a class that has yet to get its methods, say. */
+  private static final Set<String> UNFINISHED = Set.of("compiler.err.does.not.override.abstract",
+      "compiler.err.method.does.not.override.superclass", "compiler.err.missing.ret.stmt",
+      "compiler.err.var.might.not.have.been.initialized", "compiler.err.var.not.initialized.in.default.constructor");
+
+  boolean allowsUnfinished;
   private final Sources sources;
   private final List<Entry> entries = new ArrayList<>();
 
@@ -20,7 +27,7 @@ final class Errors implements DiagnosticListener<JavaFileObject> {
 
   @Override
   public void report(Diagnostic<? extends JavaFileObject> diagnostic) {
-    if (diagnostic.getKind() != Diagnostic.Kind.ERROR) return;
+    if (diagnostic.getKind() != Diagnostic.Kind.ERROR || allowsUnfinished && UNFINISHED.contains(diagnostic.getCode())) return;
     JavaFileObject file = diagnostic.getSource();
     Source source = sources.of(file);
     int position = (int) Math.max(0, diagnostic.getPosition());

@@ -27,13 +27,15 @@ final class Parse {
   void answer(Message.In request, Message.Out answer) throws IOException, ReflectiveOperationException {
     List<String> checked = request.texts();
     List<String> wanted = request.texts();
+    errors.allowsUnfinished = request.flag();
     Set<Source> given = new LinkedHashSet<>();
     for (String path : checked) given.add(sources.at(path));
     for (Source source : sources.all()) {
       if (source.classes == null || source.isModule()) given.add(source);
     }
     for (Source source : given) checkEncoding(source);
-    JavacTask task = sources.task(sources.files(given), given, errors, "-proc:none", "-XDallowStringFolding=false");
+    JavacTask task = sources.task(sources.files(given), given, errors, "-proc:none", "-XDallowStringFolding=false",
+        "-Xmaxerrs", "1000000");
     Map<String, CompilationUnitTree> units = new HashMap<>();
     for (CompilationUnitTree unit : task.parse()) units.put(sources.index(unit).path, unit);
 
