@@ -3,11 +3,12 @@
 #include <weft/approx.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace weft::runtime {
 namespace {
 
-constexpr unsigned mostErrorsKept = 48, usualGap = 16, mostProbePatience = 16;
+constexpr unsigned mostErrorsKept = 48, usualGap = 16;
 /// An audit costs some work in the runtime too, which this much time between two makes small.
 constexpr double leastSecondsBetweenAudits = 50e-6;
 
@@ -47,22 +48,34 @@ std::uint64_t Auditor::gap(const Candidate& candidate) const {
   return std::clamp<double>(leastSecondsBetweenAudits / std::max(candidate.time(), 20e-9), usualGap, 1024);
 }
 
-Candidate* Auditor::nearestMiss(const Candidate& chosen) {
-  bool chosenMisses = ceilingOf(chosen) > bound();
-  const Candidate* nearest = chosenMisses ? &chosen : nullptr;
+/// One that has begun to pass goes on. Otherwise the slowest, which is likeliest to hold the bound, takes
+/// turns with the one that has waited longest.
+Candidate* Auditor::nextProbe(Candidate& chosen) {
+  if (ceilingOf(chosen) > bound()) return &chosen;
+  auto rank = [&](const Candidate& other) {
+    double urgency = failedProbes_ % 2 == 0 ? other.time() : -static_cast<double>(other.accuracy.dueAt);
+    return std::pair(!other.accuracy.errors.empty(), urgency);
+  };
+  const Candidate* next = nullptr;
   for (const Candidate& other : race_.candidates()) {
     bool couldWin = other.usable() && other.sampleCount() > 0 && other.time() < 0.9 * chosen.time();
-    if (!chosenMisses && couldWin && ceilingOf(other) > bound() &&
-        (!nearest || ceilingOf(other) < ceilingOf(*nearest)))
-      nearest = &other;
+    if (couldWin && ceilingOf(other) > bound() && (!next || rank(other) > rank(*next))) next = &other;
   }
-  return nearest ? &race_.enter(nearest->configuration) : nullptr;
+  return next ? &race_.enter(next->configuration) : nullptr;
+}
+
+/// So that probes which fail add a few percent to the time.
+std::uint64_t Auditor::probeGap(const Candidate& failed) const {
+  double usual = ceilingOf(race_.leader()) > bound() ? race_.original().time() : race_.leader().time();
+  double extra = (race_.original().time() + failed.time() - usual) / std::max(usual, 1e-9);
+  auto calls = static_cast<double>(gap(failed));
+  return std::clamp(32 * extra, calls, 6 * calls);
 }
 
 Candidate& Auditor::steer(Candidate& chosen, bool settled, std::uint64_t calls) {
   // Code between an update point and the site would see the probe's knobs, and is not run twice.
   if (settled && calls >= probeAt_ && !context_.description.options.pointsApart()) {
-    if (Candidate* probe = nearestMiss(chosen)) return *probe;
+    if (Candidate* probe = nextProbe(chosen)) return *probe;
     probeAt_ = calls + usualGap;
   }
   return ceilingOf(chosen) > bound() ? race_.original() : chosen;
@@ -85,8 +98,9 @@ bool Auditor::take(Candidate& candidate, double error, std::uint64_t calls) {
   if (double ceiling = accuracy.recentCeiling(); ceiling > bound()) {
     accuracy.brokeWith = ceiling;
     accuracy.errors.clear();
-    patience_ = wasOut ? std::min(2 * patience_, mostProbePatience) : 2;
-    probeAt_ = calls + patience_ * gap(candidate);
+    accuracy.dueAt = calls;
+    failedProbes_ += wasOut;
+    probeAt_ = calls + probeGap(candidate);
     if (wasTrusted) {
       ++tally_.backOffs;
       accuracy.owed = std::min(2 * accuracy.owed, mostErrorsKept);

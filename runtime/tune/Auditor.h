@@ -11,7 +11,7 @@ namespace weft::runtime {
 /// An audit runs a call both ways, and its caller gets the exact result. A candidate runs alone only after
 /// several audits in a row have left room under the bound, and only for a few calls at a time. One that
 /// breaks the bound is out at once, and all others must prove themselves again, since the input has changed.
-/// Now and then the nearest miss among the faster candidates is audited, so that it can come back.
+/// Now and then a faster candidate that is out is audited, so that it can come back.
 class Auditor {
 public:
   struct Tally {
@@ -35,13 +35,13 @@ private:
   double ceilingOf(const Candidate& candidate) const;
   bool trusted(const Candidate& candidate) const;
   std::uint64_t gap(const Candidate& candidate) const;
-  Candidate* nearestMiss(const Candidate& chosen);
+  Candidate* nextProbe(Candidate& chosen);
+  std::uint64_t probeGap(const Candidate& failed) const;
 
   const Context& context_;
   Race& race_;
   std::uint64_t probeAt_ = 0;
-  /// Doubles while probes keep failing.
-  unsigned patience_ = 2;
+  unsigned failedProbes_ = 0;
   Tally tally_;
 };
 

@@ -58,10 +58,13 @@ class Memoization {
     const { $function, facts } = this;
     if (facts.isVoid) throw this.refusal("it returns nothing", $function);
     if ($function.returnType.isReference) throw this.refusal("it returns a reference", $function);
-    const [{ isTrivial, kind, spelling, size }] = primitives.probe($function, ["result"], true);
+    const [{ isTrivial, kind, size }] = primitives.probe($function, ["result"], true);
     if (facts.isTemplate) throw this.refusal("it is a template", $function, "memoize a call of it, with {pure: true}");
-    const isPlain = isTrivial && (kind !== "sequence" || /\barray</.test($function.returnType.desugarAll.code));
-    if (!isPlain || !size) throw this.refusal(`it returns a '${spelling}', which can't be copied as bytes`, $function);
+    const { code } = $function.returnType.desugarAll;
+    // Only its assignment keeps a pair of numbers from being trivial.
+    const isPair = /^(const )?(std::)?pair<(\b(bool|char|short|int|long|unsigned|float|double)\b,? ?)+>$/.test(code);
+    const isPlain = isPair || (isTrivial && (kind !== "sequence" || /\barray</.test(code)));
+    if (!isPlain || !size) throw this.refusal(`it returns a '${$function.returnType.code}', which can't be copied as bytes`, $function);
     this.resultBytes = size;
     return $function.returnType.unqualifiedType.code;
   }

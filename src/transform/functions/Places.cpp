@@ -59,7 +59,12 @@ void Places::collect(const Node& node) {
   if (node.kind == Kind::Call || node.kind == Kind::Construct) return collectCall(node);
   if (node.kind == Kind::Variable && node.symbol) {
     const bool isReference = hasTypeKind(node.symbol->type, Type::Kind::Reference);
-    if (node.role == Role::Variable && node.parent->kind == Kind::ForEach)
+    if (const Node& whole = *node.parent; whole.kind == Kind::Variable)  // A structured binding
+      sources_.emplace(node.symbol, Source{whole.role == Role::Variable && whole.parent->kind == Kind::ForEach
+                                               ? whole.parent->child(Role::Operand)
+                                               : whole.child(Role::Init),
+                                           true, true});
+    else if (node.role == Role::Variable && node.parent->kind == Kind::ForEach)
       sources_.emplace(node.symbol,
                        isReference ? Source{node.parent->child(Role::Operand), true, true} : Source{});
     else if (const Node* init = node.child(Role::Init))
@@ -188,7 +193,10 @@ Places::Objects Places::namedBy(const Node& expression) {
     const bool isReference = hasTypeKind(variable->type, Type::Kind::Reference);
     if (variable->storage == Symbol::Storage::Static || variable->storage == Symbol::Storage::Thread)
       return {{ObjectKind::Global, variable, "", isReference, isReference}};
-    if (isReference) return heldBy(variable);
+    if (isReference) {
+      const Objects objects = heldBy(variable);
+      return objects.empty() && following_.empty() ? unknownObject() : objects;
+    }
     const bool isCopy = std::ranges::any_of(code_.children(Role::Parameter), [&](const Node* parameter) {
       return parameter->symbol == variable;
     });

@@ -163,7 +163,15 @@ private:
     if (places_.calleeOf(node) && node.type && node.type->isTrivial) return;
     useArguments(node, "");
     const bool isArray = node.type && node.type->kind == Type::Kind::Sequence && node.type->isTrivial;
-    if (isOpaque(node) && !isArray)
+    const auto isNumber = [](const Node* part) {
+      return part->type &&
+             (part->type->kind == Type::Kind::Integer || part->type->kind == Type::Kind::Floating ||
+              part->type->kind == Type::Kind::Boolean);
+    };
+    const bool isPair = node.symbol && node.symbol->isSystem && node.symbol->name == "pair" &&
+                        !node.is(Flag::HiddenEffects) && node.children(Role::Argument).size() == 2 &&
+                        std::ranges::all_of(node.children(Role::Argument), isNumber);
+    if (isOpaque(node) && !isArray && !isPair)
       effect(node, fmt::format("constructs a '{}'", node.type ? node.type->spelling : "class"));
   }
 
