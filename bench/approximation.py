@@ -33,8 +33,9 @@ def run(lab: Lab) -> None:
     for _ in range(lab.rounds):
         plain, woven = scene_seconds(lab, "plain"), scene_seconds(lab, "woven")
         gains.append([a / b for a, b in zip([*plain, sum(plain)], [*woven, sum(woven)])])
-        broken.append(sum(error > BOUND for error in frame_errors(lab.work / "woven.film", lab.work / "plain.film")))
+        errors = frame_errors(lab.work / "woven.film", lab.work / "plain.film")
+        broken.append(sum(error > BOUND for error in errors))
     for at, what in enumerate(["calm frames, exploring included", "then busy ones", "then calm ones again"]):
         lab.report(what, median(one[at] for one in gains))
     lab.report("the whole film", median(one[-1] for one in gains), least=2)
-    lab.report(f"frames of {FRAMES * len(SCENES)} over the bound, in the worst round", max(broken), "", most=16)
+    lab.report(f"frames of {FRAMES * len(SCENES)} over the bound, worst round", max(broken), "", most=16)

@@ -6,14 +6,15 @@ enum { MOST = 5000 };
 
 static int cutoff = 8;
 
-static void merge(int *items, int *spare, int count) {
+static void merge(int* items, int* spare, int count) {
   int half = count / 2, left = 0, right = half;
   for (int at = 0; at < count; at++)
-    spare[at] = right == count || (left < half && items[left] <= items[right]) ? items[left++] : items[right++];
+    spare[at] =
+        right == count || (left < half && items[left] <= items[right]) ? items[left++] : items[right++];
   memcpy(items, spare, count * sizeof *items);
 }
 
-static void sort(int *items, int *spare, int count) {
+static void sort(int* items, int* spare, int count) {
   if (count > cutoff) {
     sort(items, spare, count / 2);
     sort(items + count / 2, spare, count - count / 2);

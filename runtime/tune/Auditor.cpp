@@ -86,6 +86,11 @@ std::uint64_t Auditor::credit(const Candidate& candidate, std::uint64_t calls) c
   return trusted(candidate) ? std::max(candidate.accuracy.dueAt, calls) - calls : 0;
 }
 
+std::uint64_t Auditor::threadCredit(const Candidate& candidate, std::uint64_t callsSinceAudit) const {
+  return &candidate == &race_.original() ? UINT64_MAX
+                                         : gap(candidate) - std::min(gap(candidate), callsSinceAudit);
+}
+
 bool Auditor::take(Candidate& candidate, double error, std::uint64_t calls) {
   Accuracy& accuracy = candidate.accuracy;
   bool wasTrusted = trusted(candidate), wasOut = ceilingOf(candidate) > bound();

@@ -25,6 +25,8 @@ public:
   Candidate& steer(Candidate& chosen, bool settled, std::uint64_t calls);
   /// How many calls the candidate may run from now on without an audit.
   std::uint64_t credit(const Candidate& candidate, std::uint64_t calls) const;
+  /// The same on one thread, whose inputs the audits of others say little about.
+  std::uint64_t threadCredit(const Candidate& candidate, std::uint64_t callsSinceAudit) const;
   /// Takes an audit's error. Returns whether the race must be judged again.
   bool take(Candidate& candidate, double error, std::uint64_t calls);
 

@@ -42,6 +42,8 @@ struct alignas(64) Lane : weft_lane {
   /// How many of the calls have been paid for, or were made from inside another.
   weft_word accounted = 0;
   double visitedAt = 0;
+  /// Its count of calls at its latest audit.
+  weft_word auditedAt = 0;
   weft_word lastLease = 0;
   std::atomic<weft_word> credit = 0, guardFailures = 0;
   bool recursive = false;

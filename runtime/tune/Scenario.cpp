@@ -225,7 +225,9 @@ void Scenario::grant(Lane& lane, Candidate& candidate, weft_word count) {
   const Options& options = context_.description.options;
   if (options.everyCalls > 1 && !options.pointsApart() && !atRest())
     count = std::min(count, options.everyCalls - std::min(calls() - heldSince_.calls, options.everyCalls));
-  if (auditor_.enabled() && !trusted_) count = std::min(count, auditor_.credit(candidate, calls()));
+  if (auditor_.enabled() && !trusted_)
+    count = std::min({count, auditor_.credit(candidate, calls()),
+                      auditor_.threadCredit(candidate, lane.calls() - lane.auditedAt)});
   if (options.keepsInStep) count = 0;
   const weft_choice* choice = candidate.code.chain() ? candidate.code.chain() : candidate.choice.get();
   lane.running = &candidate;
@@ -239,7 +241,10 @@ Plan Scenario::plan(Lane& lane, Inputs inputs, bool mayExplore) {
   seekCode(inputs, lane, account(lane));
   Plan plan = options.holdsChoices() ? held(inputs, mayExplore) : choose(inputs, mayExplore);
   if (!plan.choice) resolve(plan, inputs);
+  if (auditor_.enabled() && !trusted_)
+    plan.check |= auditor_.threadCredit(*plan.candidate, lane.calls() - lane.auditedAt) == 0;
   lane.countCall();
+  if (plan.check) lane.auditedAt = lane.calls();
   tally_.trials += plan.purpose == Purpose::Trial && !options.measureApart;
 
   // Where the winner's guard fails only now and then, its lease stands.

@@ -40,9 +40,8 @@ private:
     Select source;
     /// The function that tests its condition, if it has one.
     std::string condition;
-    /// For `apply dynamic`: its body, and a condition that needs run-time values, as arguments of
-    /// __weft.dynamic.
-    std::string dynamicBody, dynamicCondition;
+    /// As arguments of __weft.dynamic. The first is empty unless it is an `apply dynamic`.
+    std::string dynamicBody, conditionSource;
   };
   struct Aspect {
     Token keyword;

@@ -267,10 +267,7 @@ void Parser::condition() {
   replaceFrom(keyword.begin, fmt::format("function {}() {{ return (", name));
   const Token first = token_;
   expression();
-  for (Token each = first; each.begin < previous_.end(); each = after(each))
-    for (Apply* target : targets)
-      if (!target->dynamicBody.empty() && (each.is("runtimeValue") || each.is("runtime")))
-        target->dynamicCondition = quotedSource(first, previous_.end());
+  for (Apply* target : targets) target->conditionSource = quotedSource(first, previous_.end());
   if (at(";")) replace(advance(), "");
   replace(expectEnd(keyword), "); }");
 }
@@ -300,15 +297,17 @@ void Parser::writeApplyHeaders() {
                     cursor, each.source.variable);
     for (const std::string& name : each.source.bindings)
       header += fmt::format(" {0} = {1}.get({2}, {0});", name, cursor, stringLiteral(name));
-    if (!each.condition.empty() && each.dynamicCondition.empty())
-      header += fmt::format(" if (!{}.call(this)) continue;", each.condition);
+    const std::string tested =
+        each.dynamicBody.empty() ? "" : fmt::format("!{}_dynamic.condition && ", cursor);
+    if (!each.condition.empty())
+      header += fmt::format(" if ({}!{}.call(this)) continue;", tested, each.condition);
     if (!each.dynamicBody.empty()) {
       // `eval` lets the library reach the aspect's variables by their names.
       header = fmt::format(
           "var {0}_dynamic = __weft.dynamic({1}, {2}, {3}, [{4}], (__code, __value) => eval(__code)); {5} "
           "{0}_dynamic.weave({0}.target);",
           cursor, stringLiteral(locationOf(aspect_->keyword).file), each.dynamicBody,
-          each.dynamicCondition.empty() ? "undefined" : each.dynamicCondition, joined(bodies), header);
+          each.conditionSource.empty() ? "undefined" : each.conditionSource, joined(bodies), header);
     }
     rewriter_.replace(each.begin, each.end, header + " {");
   }

@@ -1,6 +1,7 @@
 // `apply dynamic`: weaves the translation of its body at each join point. docs/dynamic.md is the manual.
 import host from "weft:host";
 
+import Knob from "../../weft/Knob.js";
 import { identifierFrom } from "../../weft/tuner/Code.js";
 import { actingAs, show } from "../../weft/tuner/Mistakes.js";
 import { primitives } from "../../weft/tuner/Primitives.js";
@@ -12,7 +13,6 @@ import Syntax, { outsideSubset } from "./Syntax.js";
 /** @typedef {import("./Syntax.js").Node} Node */
 /** @typedef {import("./Syntax.js").Source} Source */
 /** @typedef {import("./Expressions.js").Value} Value */
-/** @typedef {import("../../weft/Knob.js").default} Knob */
 /** @typedef {(code: string, value?: unknown) => any} Evaluate Runs code in the aspect's scope, where `__value` is `value`. */
 /** @typedef {{name: string, evaluate: Evaluate, symbol: string, initial: number | boolean}} Shared A variable of the strategy that lives in the program. */
 /** @typedef {{read: (name: Node) => Value}} Surroundings */
@@ -48,7 +48,10 @@ function valueOf(evaluate, { text, at }) {
     return evaluate(text);
   } catch (error) {
     throw error instanceof ReferenceError
-      ? new StrategyError(`'${text}' is not defined`, { location: at, help: `for a variable of the program, write runtime("${text}")` })
+      ? new StrategyError(`'${text}' is not defined`, {
+          location: at,
+          help: `for a variable of the program, write runtime("${text}")`,
+        })
       : error;
   }
 }
@@ -78,7 +81,11 @@ function share(evaluate, node) {
   const initial = valueOf(evaluate, node);
   if (findShared(evaluate, name)) return;
   if (typeof initial !== "number" && typeof initial !== "boolean")
-    throw outsideSubset(`an assignment to '${name}', which holds ${show(initial)},`, at, "give it a number or a boolean first; a knob is set with 'knob.value = ...'");
+    throw outsideSubset(
+      `an assignment to '${name}', which holds ${show(initial)},`,
+      at,
+      "give it a number or a boolean first; a knob is set with 'knob.value = ...'",
+    );
   try {
     evaluate(`${name} = __value`, initial);
   } catch {
@@ -91,6 +98,24 @@ function share(evaluate, node) {
 }
 
 /**
+ * Whether an expression names something that has a value only at run time.
+ * @param {Evaluate} evaluate
+ * @param {Source} source
+ */
+function needsProgram(evaluate, { text }) {
+  const code = text.replace(/"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|\/\/.*|\/\*[^]*?\*\//g, " ");
+  const changes = (/** @type {string} */ name) => {
+    try {
+      return evaluate(name) instanceof Knob || Boolean(findShared(evaluate, name));
+    } catch {
+      // A keyword, or a name that the condition itself declares.
+      return false;
+    }
+  };
+  return /\.\s*runtimeValue\b|\bruntime\s*\(/.test(code) || (code.match(/(?<![.\w$])[\w$]+/g) ?? []).some(changes);
+}
+
+/**
  * Gives the step that inserts code so that it runs whenever `$point` is reached, after what was put there before.
  * @param {Joinpoint} $point
  * @returns {((code: string) => void) | undefined} Undefined where there is nothing to reach.
@@ -98,12 +123,19 @@ function share(evaluate, node) {
 function inserterFor($point) {
   const $owner = $point instanceof Param ? /** @type {FunctionJp} */ ($point.parent) : $point;
   if ($owner instanceof FunctionJp && !$owner.hasDefinition) return undefined;
-  const $part = $owner instanceof Lambda && $owner !== $point ? /** @type {Body} */ ($owner.body) : runningPartOf($owner, "apply dynamic code to");
+  const $part =
+    $owner instanceof Lambda && $owner !== $point
+      ? /** @type {Body} */ ($owner.body)
+      : runningPartOf($owner, "apply dynamic code to");
   const $anchor = $part instanceof Vardecl ? ($part.stmt ?? $part) : $part;
   if ($anchor === $part && !($part instanceof Body)) return (code) => $part.insertBefore(code);
   return (code) => {
     const $latest = latestInsertions.get($anchor);
-    const $made = $latest ? $latest.insertAfter(code) : $part instanceof Body ? $part.insertBefore(code) : $part.insertAfter(code);
+    const $made = $latest
+      ? $latest.insertAfter(code)
+      : $part instanceof Body
+        ? $part.insertBefore(code)
+        : $part.insertAfter(code);
     if ($made) latestInsertions.set($anchor, $made);
   };
 }
@@ -112,21 +144,22 @@ export default class DynamicApply {
   /**
    * @param {string} file
    * @param {Source} body
-   * @param {Source | undefined} condition One that needs run-time values.
+   * @param {Source | undefined} condition
    * @param {Source[]} bodies Of all the aspect's dynamic applies, which may assign what this one reads.
    * @param {Evaluate} evaluate
    */
   constructor(file, body, condition, bodies, evaluate) {
     this.file = file;
     this.body = body;
-    this.condition = condition;
     this.evaluate = evaluate;
-    if (condition) new Syntax(file, condition).condition();
     for (const source of bodies) {
       const syntax = new Syntax(file, source);
       syntax.body();
       for (const name of syntax.assigned) share(evaluate, name);
     }
+    /** Undefined unless it must be tested in the program. */
+    this.condition = condition && needsProgram(evaluate, condition) ? condition : undefined;
+    if (this.condition) new Syntax(file, this.condition).condition();
   }
 
   /** @param {Joinpoint} $point */
@@ -139,13 +172,19 @@ export default class DynamicApply {
     const read = (/** @type {Node} */ name) => {
       const value = valueOf(evaluate, name);
       const shared = findShared(evaluate, name.text);
-      return /** @type {Value} */ (shared ? { type: typeof shared.initial, code: target.shared(shared) } : { type: "known", value });
+      return /** @type {Value} */ (
+        shared ? { type: typeof shared.initial, code: target.shared(shared) } : { type: "known", value }
+      );
     };
     // A new tree each time, since its variables get the types and names of this join point.
     const block = new Syntax(file, body).body();
     const statements = new Statements(target, { read });
-    const lines = statements.of(condition ? { ...block, kind: "if", parts: [new Syntax(file, condition).condition(), block] } : block);
+    const lines = statements.of(
+      condition ? { ...block, kind: "if", parts: [new Syntax(file, condition).condition(), block] } : block,
+    );
     if (lines.length === 0) return;
-    actingAs("apply dynamic", () => insert(target.block(statements.leavesEarly ? [`do ${braced(lines)} while (${target.truth(false)});`] : lines)));
+    actingAs("apply dynamic", () =>
+      insert(target.block(statements.leavesEarly ? [`do ${braced(lines)} while (${target.truth(false)});`] : lines)),
+    );
   }
 }

@@ -2,14 +2,17 @@
 import { support } from "../code/CSupport.js";
 
 /** @param {string} header @param {string} body */
-const helper = (header, body) => `${header};\n__attribute__((weak)) ${header} {${body.includes("\n") ? `${body}\n` : ` ${body} `}}`;
+const helper = (header, body) =>
+  `${header};\n__attribute__((weak)) ${header} {${body.includes("\n") ? `${body}\n` : ` ${body} `}}`;
 /** @param {string} name @param {string} result */
 const ofTwo = (name, result) => helper(`double weft_js_${name}(double a, double b)`, `return ${result};`);
 /** @param {string} name @param {string} parameters @param {string} [alias] */
-const fromLibrary = (name, parameters, alias = `js_${name}`) => `extern double weft_${alias}(${parameters}) __asm__("${name}");`;
+const fromLibrary = (name, parameters, alias = `js_${name}`) =>
+  `extern double weft_${alias}(${parameters}) __asm__("${name}");`;
 
 /** Those that need no math library. */
-export const C_HELPERS = "truthy isNaN isFinite string multiply and or xor left right unsignedRight min max abs sign fround".split(" ");
+export const C_HELPERS =
+  "truthy isNaN isFinite string multiply and or xor left right unsignedRight min max abs sign fround".split(" ");
 
 export const numberSupport = support(
   "WEFT_SUPPORT_JS",
@@ -31,7 +34,9 @@ export const numberSupport = support(
   if (!__builtin_isless(__builtin_fabs(a), 19342813113834066795298816.0)) return 0;
   return (unsigned)(weft_long_long)(a - (double)(weft_long_long)(a / 4294967296.0) * 4294967296.0);`,
     ),
-    ...Object.entries({ and: "&", or: "|", xor: "^" }).map(([name, sign]) => ofTwo(name, `(int)(weft_js_bits(a) ${sign} weft_js_bits(b))`)),
+    ...Object.entries({ and: "&", or: "|", xor: "^" }).map(([name, sign]) =>
+      ofTwo(name, `(int)(weft_js_bits(a) ${sign} weft_js_bits(b))`),
+    ),
     ofTwo("left", "(int)(weft_js_bits(a) << (weft_js_bits(b) & 31))"),
     ofTwo("right", "(int)weft_js_bits(a) >> (weft_js_bits(b) & 31)"),
     ofTwo("unsignedRight", "weft_js_bits(a) >> (weft_js_bits(b) & 31)"),
@@ -43,11 +48,16 @@ export const numberSupport = support(
 export const mathSupport = support(
   "WEFT_SUPPORT_JS_MATH",
   [
-    ..."floor ceil trunc sqrt cbrt exp log log2 log10 sin cos tan asin acos atan sinh cosh tanh".split(" ").map((name) => fromLibrary(name, "double")),
+    ..."floor ceil trunc sqrt cbrt exp log log2 log10 sin cos tan asin acos atan sinh cosh tanh"
+      .split(" ")
+      .map((name) => fromLibrary(name, "double")),
     fromLibrary("atan2", "double, double"),
     fromLibrary("fmod", "double, double", "js_remainder"),
     fromLibrary("pow", "double, double", "pow"),
-    ofTwo("pow", '!__builtin_isfinite(b) && !__builtin_islessgreater(__builtin_fabs(a), 1.0) ? __builtin_nan("") : weft_pow(a, b)'),
+    ofTwo(
+      "pow",
+      '!__builtin_isfinite(b) && !__builtin_islessgreater(__builtin_fabs(a), 1.0) ? __builtin_nan("") : weft_pow(a, b)',
+    ),
     helper("double weft_js_round(double a)", "const double up = weft_js_ceil(a); return up - 0.5 > a ? up - 1 : up;"),
   ].join("\n"),
 );
@@ -119,6 +129,9 @@ export const lockSupport = support(
     "extern weft_long_long weft_js_mutex[8];\n__attribute__((weak)) weft_long_long weft_js_mutex[8];",
     "extern __thread int weft_js_depth;\n__attribute__((weak)) __thread int weft_js_depth;",
     helper("int weft_js_lock(void)", "if (weft_js_depth++ == 0) weft_mutex_lock(weft_js_mutex); return *weft_errno();"),
-    helper("void weft_js_unlock(int *error)", "if (--weft_js_depth == 0) weft_mutex_unlock(weft_js_mutex); *weft_errno() = *error;"),
+    helper(
+      "void weft_js_unlock(int *error)",
+      "if (--weft_js_depth == 0) weft_mutex_unlock(weft_js_mutex); *weft_errno() = *error;",
+    ),
   ].join("\n"),
 );

@@ -62,7 +62,8 @@ export default class CTarget {
   valueOf(type, code) {
     const plain = (/** @type {Type | undefined} */ one) => one?.desugarAll.unqualifiedType;
     if (/^(_Bool|bool)$/.test(plain(type)?.code ?? "")) return { type: "boolean", code: `((${code}) != 0)` };
-    if (type.isInteger || type.isFloat || plain(type) instanceof EnumType) return { type: "number", code: this.fromProgram(code) };
+    if (type.isInteger || type.isFloat || plain(type) instanceof EnumType)
+      return { type: "number", code: this.fromProgram(code) };
     if (plain(type.pointee ?? type.elementType)?.code === "char")
       return { type: "string", pieces: [{ kind: "cString", content: this.call("string", `(${code})`) }] };
     const isDependent = this.$point.isInTemplate && type.size === undefined;
@@ -78,7 +79,8 @@ export default class CTarget {
 
   /** @param {import("./Apply.js").Shared} shared */
   shared({ symbol, initial }) {
-    const [type, value] = typeof initial === "boolean" ? ["int", this.truth(initial)] : ["double", this.number(initial)];
+    const [type, value] =
+      typeof initial === "boolean" ? ["int", this.truth(initial)] : ["double", this.number(initial)];
     const code = `extern ${type} ${symbol};\n__attribute__((weak)) ${type} ${symbol} = ${value};`;
     this.#needs.add(lockSupport).add({ guard: `WEFT_SUPPORT_${symbol}`, code });
     return symbol;
@@ -87,7 +89,8 @@ export default class CTarget {
   /** @param {Knob} knob */
   knob(knob) {
     if (knob.variable && !knob.initializesVariable) {
-      if (knob.isNamed) throw new StrategyError(`'${knob.name}' is a variable of the program, so read it with runtime("${knob.name}")`);
+      if (knob.isNamed)
+        throw new StrategyError(`'${knob.name}' is a variable of the program, so read it with runtime("${knob.name}")`);
       return knob.name;
     }
     knob.publish();
@@ -114,7 +117,9 @@ export default class CTarget {
   block(statements) {
     for (const { guard, code } of this.#needs) host.model.addSupport(this.$file, guard, code);
     if (this.#needs.has(mathSupport)) host.root().addExtraLib("m");
-    const [enter, leave] = this.#needs.has(lockSupport) ? ["weft_js_lock()", "weft_js_unlock"] : ["*weft_errno()", "weft_js_leave"];
+    const [enter, leave] = this.#needs.has(lockSupport)
+      ? ["weft_js_lock()", "weft_js_unlock"]
+      : ["*weft_errno()", "weft_js_leave"];
     const scope = `int ${primitives.freshName("js_errno")} __attribute__((cleanup(${leave}), unused)) = ${enter};`;
     return braced([scope, ...this.#declarations, ...statements]);
   }

@@ -15,8 +15,21 @@ import { outsideSubset } from "./Syntax.js";
  */
 
 /** The helper for each operator that the target languages lack, or whose result may differ in them. @type {Record<string, string>} */
-const HELPERS = { "*": "multiply", "%": "remainder", "**": "pow", "&": "and", "|": "or", "^": "xor", "<<": "left", ">>": "right", ">>>": "unsignedRight" };
-const MATH_OF_ONE = "abs floor ceil trunc round sign fround sqrt cbrt exp log log2 log10 sin cos tan asin acos atan sinh cosh tanh".split(" ");
+const HELPERS = {
+  "*": "multiply",
+  "%": "remainder",
+  "**": "pow",
+  "&": "and",
+  "|": "or",
+  "^": "xor",
+  "<<": "left",
+  ">>": "right",
+  ">>>": "unsignedRight",
+};
+const MATH_OF_ONE =
+  "abs floor ceil trunc round sign fround sqrt cbrt exp log log2 log10 sin cos tan asin acos atan sinh cosh tanh".split(
+    " ",
+  );
 const MATH_OF_TWO = ["pow", "atan2"];
 
 /** @param {unknown} value @returns {Value} */
@@ -43,7 +56,11 @@ export default class Expressions {
     if (operand.type === "number") return /** @type {string} */ (operand.code);
     if (operand.type === "boolean") return `(${operand.code} ? 1.0 : 0.0)`;
     if (typeOf(operand) === "number" || typeOf(operand) === "boolean") return this.target.number(Number(operand.value));
-    throw outsideSubset(`arithmetic on ${operand.type === "string" ? "a string" : show(operand.value)}`, at, "strings can only be joined and printed");
+    throw outsideSubset(
+      `arithmetic on ${operand.type === "string" ? "a string" : show(operand.value)}`,
+      at,
+      "strings can only be joined and printed",
+    );
   }
 
   /** Code for it as a double. @param {Node} node */
@@ -53,7 +70,9 @@ export default class Expressions {
 
   /** Code for it as a number or a boolean, whichever it is. @param {Value} operand @param {Node} node */
   code(operand, node) {
-    return typeOf(operand) === "boolean" ? (operand.code ?? this.target.truth(operand.value)) : this.#asNumber(operand, node);
+    return typeOf(operand) === "boolean"
+      ? (operand.code ?? this.target.truth(operand.value))
+      : this.#asNumber(operand, node);
   }
 
   /** @param {Value} operand @param {Node} node @returns {Value} */
@@ -65,7 +84,8 @@ export default class Expressions {
 
   /** Whether it is truthy. Here the sides of && and || may differ in type. @param {Node} node @returns {Value} */
   truth(node) {
-    if (node.kind !== "binary" || (node.text !== "&&" && node.text !== "||")) return this.#asTruth(this.value(node), node);
+    if (node.kind !== "binary" || (node.text !== "&&" && node.text !== "||"))
+      return this.#asTruth(this.value(node), node);
     const left = this.truth(node.parts[0]);
     if (left.type === "known") return left.value === (node.text === "&&") ? this.truth(node.parts[1]) : left;
     return boolean(`(${left.code} ${node.text} ${this.code(this.truth(node.parts[1]), node)})`);
@@ -77,7 +97,9 @@ export default class Expressions {
     if (operand.type === "known") return [{ kind: "text", content: String(operand.value) }];
     if (operand.pieces) return operand.pieces;
     const code = /** @type {string} */ (operand.code);
-    return [{ kind: "cString", content: operand.type === "boolean" ? `${code} ? "true" : "false"` : target.text(code) }];
+    return [
+      { kind: "cString", content: operand.type === "boolean" ? `${code} ? "true" : "false"` : target.text(code) },
+    ];
   }
 
   /** @param {Node} node @returns {Value} */
@@ -90,11 +112,15 @@ export default class Expressions {
   object(node) {
     return blaming(node.at, () => {
       if (node.kind === "literal") return known(node.value);
-      if (node.kind === "name") return node.variable ? /** @type {Value} */ ({ type: node.variable.type, code: node.variable.code }) : this.surroundings.read(node);
+      if (node.kind === "name")
+        return node.variable
+          ? /** @type {Value} */ ({ type: node.variable.type, code: node.variable.code })
+          : this.surroundings.read(node);
       if (node.kind === "member") return this.#member(node);
       if (node.kind === "call") return this.#call(node);
       if (node.kind === "unary") return this.#unary(node);
-      if (node.kind === "binary") return node.text === "&&" || node.text === "||" ? this.#logical(node) : this.#binary(node);
+      if (node.kind === "binary")
+        return node.text === "&&" || node.text === "||" ? this.#logical(node) : this.#binary(node);
       if (node.kind === "conditional") return this.#conditional(node);
       throw outsideSubset("an assignment inside an expression", node.at, "make it a statement of its own");
     });
@@ -114,19 +140,29 @@ export default class Expressions {
     if (owner.type !== "known") throw outsideSubset(`'${key.value}' of a ${owner.type}`, node.at);
     if (owner.value instanceof Knob && key.value === "value") return this.#knobValue(owner.value);
     if (key.value === "runtimeValue") return this.#runtimeValue(owner.value, node);
-    if (owner.value === undefined || owner.value === null) throw new StrategyError(`can't read '${key.value}' of ${owner.value}`);
+    if (owner.value === undefined || owner.value === null)
+      throw new StrategyError(`can't read '${key.value}' of ${owner.value}`);
     return known(owner.value[key.value]);
   }
 
   /** @param {unknown} $point @param {Node} node @returns {Value} */
   #runtimeValue($point, node) {
     if (!($point instanceof Vardecl || $point instanceof Expression))
-      throw new StrategyError(`${show($point)} has no run-time value`, { help: "a parameter, a variable and an expression have one" });
+      throw new StrategyError(`${show($point)} has no run-time value`, {
+        help: "a parameter, a variable and an expression have one",
+      });
     const refusal = (/** @type {string} */ reason) =>
-      new Refusal(`can't read this value at run time: ${reason}`, { location: node.at, notes: [{ at: $point, message: "this is it" }] });
+      new Refusal(`can't read this value at run time: ${reason}`, {
+        location: node.at,
+        notes: [{ at: $point, message: "this is it" }],
+      });
     const code = $point instanceof Vardecl ? $point.name : $point.code;
     const $parts = $point instanceof Vardecl ? [] : $point.descendantsAndSelf("expression");
-    if ($parts.some(($part) => $part.instanceOf(["call", "newExpr", "lambda"]) || $part.use !== "read" || $part.type.isVolatile))
+    if (
+      $parts.some(
+        ($part) => $part.instanceOf(["call", "newExpr", "lambda"]) || $part.use !== "read" || $part.type.isVolatile,
+      )
+    )
       throw refusal("the expression has effects, so it can't be evaluated once more");
     if (!code) throw refusal("it has no name");
     const type = ($point.type.isReference && $point.type.pointee) || $point.type;
@@ -146,15 +182,24 @@ export default class Expressions {
     }
     if (owner && callee.text === "toFixed" && given.length <= 1) {
       const digits = given.length ? this.value(given[0]).value : 0;
-      if (!Number.isInteger(digits) || digits < 0 || digits > 100) throw new StrategyError("toFixed takes a constant number of digits, from 0 to 100");
+      if (!Number.isInteger(digits) || digits < 0 || digits > 100)
+        throw new StrategyError("toFixed takes a constant number of digits, from 0 to 100");
       const operand = this.value(callee.parts[0]);
       if (typeOf(operand) !== "number") throw new StrategyError(`toFixed needs a number, not a ${typeOf(operand)}`);
       if (operand.type === "known") return known(operand.value.toFixed(digits));
-      return { type: "string", pieces: [{ kind: "cString", content: this.target.text(this.#asNumber(operand, node), digits) }] };
+      return {
+        type: "string",
+        pieces: [{ kind: "cString", content: this.target.text(this.#asNumber(operand, node), digits) }],
+      };
     }
     const name = callee.kind === "name" && !callee.variable && given.length === 1 ? callee.text : "";
     if (name === "isNaN" || name === "isFinite") return boolean(this.target.call(name, this.number(given[0])));
-    if (name !== "runtime") throw outsideSubset(`a call of '${callee.text}'`, node.at, "it can call print, println, console.log, isNaN, isFinite, runtime, toFixed and most of Math");
+    if (name !== "runtime")
+      throw outsideSubset(
+        `a call of '${callee.text}'`,
+        node.at,
+        "it can call print, println, console.log, isNaN, isFinite, runtime, toFixed and most of Math",
+      );
     const { value } = this.value(given[0]);
     if (typeof value !== "string") throw new StrategyError("runtime takes the text of an expression of the program");
     return number(this.target.fromProgram(value));
@@ -164,10 +209,13 @@ export default class Expressions {
   #math({ text: name, at }, given) {
     const isExtreme = name === "min" || name === "max";
     const count = MATH_OF_ONE.includes(name) ? 1 : MATH_OF_TWO.includes(name) ? 2 : undefined;
-    if (!isExtreme && !count) throw outsideSubset(`'Math.${name}'`, at, suggest(name, [...MATH_OF_ONE, ...MATH_OF_TWO, "min", "max"]));
-    if (count && given.length !== count) throw new StrategyError(`Math.${name} takes ${count === 1 ? "one argument" : "two arguments"}`);
+    if (!isExtreme && !count)
+      throw outsideSubset(`'Math.${name}'`, at, suggest(name, [...MATH_OF_ONE, ...MATH_OF_TWO, "min", "max"]));
+    if (count && given.length !== count)
+      throw new StrategyError(`Math.${name} takes ${count === 1 ? "one argument" : "two arguments"}`);
     const operands = given.map((each) => this.value(each));
-    if (operands.every(({ type }) => type === "known")) return known(Reflect.get(Math, name)(...operands.map(({ value }) => value)));
+    if (operands.every(({ type }) => type === "known"))
+      return known(Reflect.get(Math, name)(...operands.map(({ value }) => value)));
     const codes = operands.map((operand, index) => this.#asNumber(operand, given[index]));
     return number(isExtreme ? codes.reduce((a, b) => this.target.call(name, a, b)) : this.target.call(name, ...codes));
   }
@@ -185,7 +233,8 @@ export default class Expressions {
   #binary(node) {
     const [left, right] = node.parts.map((part) => this.value(part));
     const sign = node.text;
-    if (left.type === "known" && right.type === "known") return known(new Function("a", "b", `return a ${sign} b;`)(left.value, right.value));
+    if (left.type === "known" && right.type === "known")
+      return known(new Function("a", "b", `return a ${sign} b;`)(left.value, right.value));
     if (sign === "+" && [left, right].some((side) => typeOf(side) === "string"))
       return { type: "string", pieces: [...this.pieces(left), ...this.pieces(right)] };
     const [a, b] = [this.#asNumber(left, node), this.#asNumber(right, node)];
@@ -202,10 +251,16 @@ export default class Expressions {
     if (left.type === "known") return Boolean(left.value) === isAnd ? this.value(node.parts[1]) : left;
     const right = this.value(node.parts[1]);
     if (typeOf(left) !== typeOf(right) || left.type === "string")
-      throw outsideSubset(`'${node.text}' between a ${typeOf(left)} and a ${typeOf(right)}, outside a condition,`, node.at, "a value must have one type");
+      throw outsideSubset(
+        `'${node.text}' between a ${typeOf(left)} and a ${typeOf(right)}, outside a condition,`,
+        node.at,
+        "a value must have one type",
+      );
     if (left.type === "boolean") return boolean(`(${left.code} ${node.text} ${this.code(right, node)})`);
     const [held, other] = [this.target.declare("left", "number"), this.code(right, node)];
-    return number(`(${this.target.call("truthy", `${held} = ${left.code}`)} ? ${isAnd ? `${other} : ${held}` : `${held} : ${other}`})`);
+    return number(
+      `(${this.target.call("truthy", `${held} = ${left.code}`)} ? ${isAnd ? `${other} : ${held}` : `${held} : ${other}`})`,
+    );
   }
 
   /** @param {Node} node @returns {Value} */
@@ -213,16 +268,31 @@ export default class Expressions {
     const test = this.truth(node.parts[0]);
     if (test.type === "known") return this.value(node.parts[test.value ? 1 : 2]);
     const [taken, other] = [this.value(node.parts[1]), this.value(node.parts[2])];
-    if (typeOf(taken) !== typeOf(other)) throw outsideSubset(`a choice between a ${typeOf(taken)} and a ${typeOf(other)}`, node.at, "a value must have one type");
+    if (typeOf(taken) !== typeOf(other))
+      throw outsideSubset(
+        `a choice between a ${typeOf(taken)} and a ${typeOf(other)}`,
+        node.at,
+        "a value must have one type",
+      );
     if (typeOf(taken) !== "string") {
       const code = `(${test.code} ? ${this.code(taken, node)} : ${this.code(other, node)})`;
       return typeOf(taken) === "boolean" ? boolean(code) : number(code);
     }
-    const [these, those] = [taken, other].map((side) => this.pieces(side).map(({ kind, content }) => (kind === "text" ? this.target.quoted(content) : `(${content})`)));
+    const [these, those] = [taken, other].map((side) =>
+      this.pieces(side).map(({ kind, content }) => (kind === "text" ? this.target.quoted(content) : `(${content})`)),
+    );
     const count = Math.max(these.length, those.length);
     // A condition that holds a variable of its own can't be evaluated twice in one call.
-    if (count > 1 && / = /.test(`${test.code}`)) throw outsideSubset("'&&' or '||' between numbers in this choice of strings", node.at, "use a variable or an 'if'");
-    const contents = Array.from({ length: count }, (_, at) => `${test.code} ? ${these[at] ?? '""'} : ${those[at] ?? '""'}`);
+    if (count > 1 && / = /.test(`${test.code}`))
+      throw outsideSubset(
+        "'&&' or '||' between numbers in this choice of strings",
+        node.at,
+        "use a variable or an 'if'",
+      );
+    const contents = Array.from(
+      { length: count },
+      (_, at) => `${test.code} ? ${these[at] ?? '""'} : ${those[at] ?? '""'}`,
+    );
     return { type: "string", pieces: contents.map((content) => ({ kind: "cString", content })) };
   }
 }

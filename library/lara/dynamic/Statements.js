@@ -72,7 +72,12 @@ export default class Statements {
     const declared = /** @type {import("./Syntax.js").Variable} */ (variable);
     const value = this.expressions.value(init);
     const type = typeOf(value);
-    if (type !== "number" && type !== "boolean") throw outsideSubset(`a variable that holds ${type === "string" ? "a string" : type === "undefined" ? type : "an object"}`, at, "its variables hold numbers and booleans");
+    if (type !== "number" && type !== "boolean")
+      throw outsideSubset(
+        `a variable that holds ${type === "string" ? "a string" : type === "undefined" ? type : "an object"}`,
+        at,
+        "its variables hold numbers and booleans",
+      );
     declared.type ??= type;
     declared.code ??= this.target.declare(declared.name, type);
     return this.#store(declared.name, declared, value, init);
@@ -85,7 +90,12 @@ export default class Statements {
    * @param {Node} node
    */
   #store(name, { type, code }, value, node) {
-    if (typeOf(value) !== type) throw outsideSubset(`giving a ${typeOf(value)} to '${name}', which holds a ${type},`, node.at, "a variable keeps its type");
+    if (typeOf(value) !== type)
+      throw outsideSubset(
+        `giving a ${typeOf(value)} to '${name}', which holds a ${type},`,
+        node.at,
+        "a variable keeps its type",
+      );
     return `${code} = ${this.expressions.code(value, node)}`;
   }
 
@@ -95,11 +105,20 @@ export default class Statements {
     if (place.kind === "member") {
       const { value: knob } = this.expressions.object(place.parts[0]);
       if (knob instanceof Knob && place.text === "value") return this.#setKnob(knob, source);
-      throw outsideSubset(`an assignment to '${place.text}'`, place.at, "it can assign variables, and a knob's 'value'");
+      throw outsideSubset(
+        `an assignment to '${place.text}'`,
+        place.at,
+        "it can assign variables, and a knob's 'value'",
+      );
     }
     if (place.variable?.keyword === "const") throw new StrategyError(`'${place.text}' is a constant`);
     if (place.kind !== "name") throw outsideSubset("this assignment", node.at);
-    return this.#store(place.text, place.variable ?? this.surroundings.read(place), this.expressions.value(source), node);
+    return this.#store(
+      place.text,
+      place.variable ?? this.surroundings.read(place),
+      this.expressions.value(source),
+      node,
+    );
   }
 
   /** Code for the number of a knob's value that is spelled out. @param {Knob} knob @param {Node} node @returns {string} */
@@ -110,7 +129,12 @@ export default class Statements {
       return `(${expressions.code(expressions.truth(node.parts[0]), node)} ? ${taken} : ${other})`;
     }
     const { type, value } = expressions.value(node);
-    if (type !== "known") throw outsideSubset(`a name for knob '${knob.name}' that is made at run time`, node.at, "choose among its names with 'if' or '?'");
+    if (type !== "known")
+      throw outsideSubset(
+        `a name for knob '${knob.name}' that is made at run time`,
+        node.at,
+        "choose among its names with 'if' or '?'",
+      );
     return knob.literalOf(blaming(node.at, () => knob.requireValue(value, "the value")));
   }
 
@@ -118,26 +142,45 @@ export default class Statements {
   #setKnob(knob, source) {
     const { expressions, target } = this;
     knob.takeFromTuners();
-    if (knob.isNamed || expressions.value(source).type === "known") return target.setKnob(knob, this.#spelledValue(knob, source));
+    if (knob.isNamed || expressions.value(source).type === "known")
+      return target.setKnob(knob, this.#spelledValue(knob, source));
     if (!knob.values || knob.values.length > MOST_KNOB_VALUES)
-      throw new StrategyError(`knob '${knob.name}' can be set at run time only if it lists at most ${MOST_KNOB_VALUES} values`);
+      throw new StrategyError(
+        `knob '${knob.name}' can be set at run time only if it lists at most ${MOST_KNOB_VALUES} values`,
+      );
     const values = knob.values.toSorted((a, b) => Number(b) - Number(a));
     const wanted = target.declare("wanted", "number");
-    const tests = values.slice(0, -1).map((value, index) => `${wanted} >= ${target.number((Number(value) + Number(values[index + 1])) / 2)} ? ${knob.literalOf(value)} : `);
-    return [`${wanted} = ${expressions.number(source)}`, target.setKnob(knob, `(${tests.join("")}${knob.literalOf(values[values.length - 1])})`)];
+    const tests = values
+      .slice(0, -1)
+      .map(
+        (value, index) =>
+          `${wanted} >= ${target.number((Number(value) + Number(values[index + 1])) / 2)} ? ${knob.literalOf(value)} : `,
+      );
+    return [
+      `${wanted} = ${expressions.number(source)}`,
+      target.setKnob(knob, `(${tests.join("")}${knob.literalOf(values[values.length - 1])})`),
+    ];
   }
 
   /** Undefined if it is no call that prints. @param {Node} node */
   #print({ parts: [callee, ...given], at }) {
     const isConsole = callee.kind === "member" && callee.parts[0].text === "console" && callee.text === "log";
-    if (!isConsole && (callee.kind !== "name" || callee.variable || !["print", "println"].includes(callee.text))) return undefined;
+    if (!isConsole && (callee.kind !== "name" || callee.variable || !["print", "println"].includes(callee.text)))
+      return undefined;
     const values = given.map((part) => this.expressions.value(part));
     const pieces = values.map((value) => this.expressions.pieces(value));
-    if (isConsole && given.length > 1 && pieces[0].some(({ kind, content }) => kind === "text" && /%[sdifo]/.test(content)))
+    if (
+      isConsole &&
+      given.length > 1 &&
+      pieces[0].some(({ kind, content }) => kind === "text" && /%[sdifo]/.test(content))
+    )
       throw outsideSubset("a format for console.log", at, "use a template string");
     /** @type {(content: string) => import("../code/Backend.js").Piece} */
     const text = (content) => ({ kind: "text", content });
-    const line = callee.text === "print" ? (pieces[0] ?? []) : [...pieces.flatMap((some, index) => (index ? [text(" "), ...some] : some)), text("\n")];
+    const line =
+      callee.text === "print"
+        ? (pieces[0] ?? [])
+        : [...pieces.flatMap((some, index) => (index ? [text(" "), ...some] : some)), text("\n")];
     return line.every(({ content }) => content === "") ? [] : [this.target.print(line).replace(/;$/, "")];
   }
 }

@@ -21,13 +21,22 @@ const TOKENS = Object.entries({
   sign: />>>=?|[=!]==|\.\.\.|(?:\*\*|<<|>>|&&|\|\||\?\?)=?|=>|\+\+|--|\?\.(?!\d)|%\{|[-+*/%&|^<>=!~]=|[^]/y,
 });
 const TEMPLATE_TEXT = /(?:\\[^]|\$(?!\{)|[^`\\$])*/y;
-const LEVELS = ["||", "&&", "|", "^", "&", "== != === !==", "< <= > >=", "<< >> >>>", "+ -", "* / %", "**"].map((level) => level.split(" "));
+const LEVELS = ["||", "&&", "|", "^", "&", "== != === !==", "< <= > >=", "<< >> >>>", "+ -", "* / %", "**"].map(
+  (level) => level.split(" "),
+);
 const ASSIGNING = /^(?:[-+*/%&|^]|\*\*|<<|>>>?|&&|\|\|)?=$/;
 const FOREIGN_WORDS = `function class new this super return switch try throw typeof void delete await yield async with
   in of instanceof each debugger import`.split(/\s+/);
 const ACTIONS = ["insert", "exec", "def", "call", "replace", "cmd", "run"];
 /** @type {Record<string, string>} */
-const FOREIGN_SIGNS = { "[": "an array", "{": "an object", "=>": "a function", "/": "a regular expression", "%{": "a code literal", ":": "a label" };
+const FOREIGN_SIGNS = {
+  "[": "an array",
+  "{": "an object",
+  "=>": "a function",
+  "/": "a regular expression",
+  "%{": "a code literal",
+  ":": "a label",
+};
 
 /**
  * @param {string} what
@@ -37,7 +46,8 @@ const FOREIGN_SIGNS = { "[": "an array", "{": "an object", "=>": "a function", "
 export function outsideSubset(what, location, help = "") {
   return new StrategyError(`${what} can't be part of 'apply dynamic', which runs in the woven program`, {
     location,
-    help: help || "it has numbers, variables, if, loops, printing, run-time values and knobs; work out the rest before it",
+    help:
+      help || "it has numbers, variables, if, loops, printing, run-time values and knobs; work out the rest before it",
   });
 }
 
@@ -84,7 +94,12 @@ export default class Syntax {
     const lines = this.text.slice(0, begin).split(/\r\n?|\n/);
     // Columns count bytes.
     const column = encodeURIComponent(lines[lines.length - 1].replace(/\p{Cs}/gu, "?")).replace(/%../g, "?").length;
-    return { file: this.file, line: this.start[0] + lines.length - 1, column: column + (lines.length === 1 ? this.start[1] : 1), length: text.length };
+    return {
+      file: this.file,
+      line: this.start[0] + lines.length - 1,
+      column: column + (lines.length === 1 ? this.start[1] : 1),
+      length: text.length,
+    };
   }
 
   #advance() {
@@ -132,7 +147,12 @@ export default class Syntax {
     const block = this.#node("block", this.token);
     while (this.token.kind !== "end") block.parts.push(this.#statement());
     const early = this.#free.find(({ text }) => this.#declared.has(text));
-    if (early) throw outsideSubset(`a use of '${early.text}' before its declaration or outside its block`, early.at, "declare it first, in a block around all its uses");
+    if (early)
+      throw outsideSubset(
+        `a use of '${early.text}' before its declaration or outside its block`,
+        early.at,
+        "declare it first, in a block around all its uses",
+      );
     return block;
   }
 
@@ -170,7 +190,8 @@ export default class Syntax {
       this.#accept(";");
       return node;
     }
-    if (token.text === "break" && this.#loops === 0) throw outsideSubset("'break' outside a loop", this.#placeOf(token), "'continue' ends the body");
+    if (token.text === "break" && this.#loops === 0)
+      throw outsideSubset("'break' outside a loop", this.#placeOf(token), "'continue' ends the body");
     const node = this.#accept("break") || this.#accept("continue") ? this.#node("jump", token) : this.#effects();
     this.#endStatement();
     return node;
@@ -209,7 +230,8 @@ export default class Syntax {
     if (this.token.kind !== "word") this.#reject();
     const name = this.#advance();
     if (["in", "of"].includes(this.token.text)) this.#reject();
-    if (!this.#accept("=")) throw outsideSubset("a variable with no value", this.#placeOf(name), `write '${keyword} ${name.text} = 0'`);
+    if (!this.#accept("="))
+      throw outsideSubset("a variable with no value", this.#placeOf(name), `write '${keyword} ${name.text} = 0'`);
     const value = this.#assignment();
     const known = this.#lookUp(name.text);
     const variable = keyword === "var" && known?.keyword === "var" ? known : { name: name.text, keyword };
@@ -284,13 +306,21 @@ export default class Syntax {
   /** @returns {Node} */
   #primary() {
     const { token } = this;
-    if (token.text === "(") return this.#tokenAt(token.begin + 1).text === ")" ? this.#rejectFunction() : this.#parenthesized();
+    if (token.text === "(")
+      return this.#tokenAt(token.begin + 1).text === ")" ? this.#rejectFunction() : this.#parenthesized();
     if (token.text === "`") return this.#template();
-    const isLiteral = token.kind === "string" || (token.kind === "number" && !token.text.endsWith("n")) || ["true", "false", "null"].includes(token.text);
+    const isLiteral =
+      token.kind === "string" ||
+      (token.kind === "number" && !token.text.endsWith("n")) ||
+      ["true", "false", "null"].includes(token.text);
     if (isLiteral) return this.#node("literal", this.#advance(), [], { value: literalValue(token.text) });
     if (token.kind !== "word" || FOREIGN_WORDS.includes(token.text)) this.#reject();
     this.#advance();
-    if (ACTIONS.includes(token.text) && !this.token.startsLine && (this.token.kind !== "sign" || this.token.text === "%{"))
+    if (
+      ACTIONS.includes(token.text) &&
+      !this.token.startsLine &&
+      (this.token.kind !== "sign" || this.token.text === "%{")
+    )
       throw outsideSubset(`the action '${token.text}'`, this.#placeOf(token), "put it in an apply of its own");
     const node = this.#node("name", token, [], { variable: this.#lookUp(token.text) });
     if (!node.variable) this.#free.push(node);

@@ -66,11 +66,17 @@ class FixedPoint {
 
   /** @param {Joinpoint} $point @returns {"fixed" | "constant" | "other"} */
   #natureOf($point) {
-    if ($point instanceof FloatLiteral || ($point instanceof IntLiteral && $point.value !== undefined)) return "constant";
-    if ($point instanceof Varref) return this.formats.has(/** @type {Vardecl} */ ($point.vardecl)) && $point.use === "read" ? "fixed" : "other";
+    if ($point instanceof FloatLiteral || ($point instanceof IntLiteral && $point.value !== undefined))
+      return "constant";
+    if ($point instanceof Varref)
+      return this.formats.has(/** @type {Vardecl} */ ($point.vardecl)) && $point.use === "read" ? "fixed" : "other";
     if ($point instanceof BinaryOp && $point.operator === "=") return this.#storedAs($point.left) ? "fixed" : "other";
     const natures = this.#operandsOf($point).map(($operand) => this.#natureOf($operand));
-    return natures.length === 0 || natures.includes("other") ? "other" : natures.includes("fixed") ? "fixed" : "constant";
+    return natures.length === 0 || natures.includes("other")
+      ? "other"
+      : natures.includes("fixed")
+        ? "fixed"
+        : "constant";
   }
 
   /** @param {Joinpoint} $at @param {Format} format @param {number} fraction @returns {Format} */
@@ -102,7 +108,9 @@ class FixedPoint {
     const formats = $operands.map(($operand) => this.#compute($operand));
     if (!($point instanceof BinaryOp)) return formats[0];
     if ($point.operator === "*") {
-      const [a, b] = formats.map((format, index) => this.#rescale($operands[index], format, Math.min(format.fraction, 30 - format.whole)));
+      const [a, b] = formats.map((format, index) =>
+        this.#rescale($operands[index], format, Math.min(format.fraction, 30 - format.whole)),
+      );
       return { whole: a.whole + b.whole + 1, fraction: a.fraction + b.fraction };
     }
     const whole = Math.max(...formats.map((format) => format.whole)) + 1;
@@ -117,7 +125,8 @@ class FixedPoint {
       const format = this.#compute($value);
       // What would overflow on its way to the finer format is cut down first.
       const fits = format.whole + wanted.fraction <= MOST_BITS || wanted.fraction <= format.fraction;
-      if (!fits) this.#call($value, "weft_saturate", Math.max(Math.ceil(most({ ...format, whole: wanted.whole })), 0) + 1);
+      if (!fits)
+        this.#call($value, "weft_saturate", Math.max(Math.ceil(most({ ...format, whole: wanted.whole })), 0) + 1);
       this.#rescale($value, format, wanted.fraction);
       this.#call($value, "weft_saturate", most(wanted));
     } else {
@@ -131,7 +140,11 @@ class FixedPoint {
     const $user = /** @type {Joinpoint} */ ($expression.parent);
     const isAssigned = $user instanceof BinaryOp && $user.operator === "=";
     if (isAssigned && $user.left === $expression) return;
-    const wanted = isAssigned ? this.#storedAs($user.left) : $user instanceof Vardecl ? this.#storedAs($user) : undefined;
+    const wanted = isAssigned
+      ? this.#storedAs($user.left)
+      : $user instanceof Vardecl
+        ? this.#storedAs($user)
+        : undefined;
     if (wanted) return this.#store($expression, wanted);
     const isOperand = this.#operandsOf($user).length > 0 && this.#natureOf($user) === "fixed";
     const isDiscarded = $user instanceof ExprStmt && !$user.isInsideHeader;
@@ -144,7 +157,11 @@ class FixedPoint {
   /** @param {Joinpoint} $code */
   apply($code) {
     for (const $expression of $code.descendants("expression")) this.#plan($expression);
-    const retype = retyping($code, [...this.formats.keys()].filter(({ isParam }) => !isParam), this.storage);
+    const retype = retyping(
+      $code,
+      [...this.formats.keys()].filter(({ isParam }) => !isParam),
+      this.storage,
+    );
     host.model.addSupport($code.ancestor("file"), "WEFT_SUPPORT_FIXED", SUPPORT);
     applyWraps(this.#wraps);
     retype();
@@ -158,7 +175,11 @@ function canBeFixed($variable) {
     if ($use.use === "read") return !host.model.isAddressTaken($use);
     return $variable.isParam || ($user instanceof BinaryOp && $user.left === $use);
   };
-  return isReal($variable.type) && ($variable.isParam || !obstacleToRetyping($variable)) && $variable.references.every(isPlain);
+  return (
+    isReal($variable.type) &&
+    ($variable.isParam || !obstacleToRetyping($variable)) &&
+    $variable.references.every(isPlain)
+  );
 }
 
 /**
@@ -181,10 +202,12 @@ function rangeOf($variable, ranges) {
  */
 export function useFixedPoint($code, $variables, isWhole, { ranges, bits = 32 }) {
   if (bits !== 16 && bits !== 32) throw wrongArgument("the option 'bits'", "16 or 32", bits);
-  if (ranges !== undefined && !isPlainObject(ranges)) throw wrongArgument("the option 'ranges'", "an object such as {x: [0, 1]}", ranges);
+  if (ranges !== undefined && !isPlainObject(ranges))
+    throw wrongArgument("the option 'ranges'", "an object such as {x: [0, 1]}", ranges);
   const names = $code.descendants("vardecl").map(({ name }) => name);
   const unknown = Object.keys(ranges ?? {}).find((name) => !names.includes(name));
-  if (unknown) throw new StrategyError(`this code declares no variable '${unknown}'`, { help: suggest(unknown, names) });
+  if (unknown)
+    throw new StrategyError(`this code declares no variable '${unknown}'`, { help: suggest(unknown, names) });
   const help = "give {ranges: {x: [0, 1]}}, or load a profile that was made with Concept.countValues($variable)";
 
   /** @type {Map<Vardecl, Format>} */
@@ -196,10 +219,13 @@ export function useFixedPoint($code, $variables, isWhole, { ranges, bits = 32 })
     const whole = bitsAbove(size) + 1;
     if (isKnown && canBeFixed($variable)) formats.set($variable, { whole, fraction: bits - 1 - whole });
     else if (!isWhole)
-      throw new Refusal(`can't make '${$variable.name}' fixed point: ${isKnown ? "it is no scalar that is only read and assigned" : "it has no known range between 1e-30 and 1e30"}`, {
-        notes: [{ at: $variable, message: "it is declared here" }],
-        help: isKnown ? "" : help,
-      });
+      throw new Refusal(
+        `can't make '${$variable.name}' fixed point: ${isKnown ? "it is no scalar that is only read and assigned" : "it has no known range between 1e-30 and 1e30"}`,
+        {
+          notes: [{ at: $variable, message: "it is declared here" }],
+          help: isKnown ? "" : help,
+        },
+      );
   }
   if (formats.size === 0)
     throw new Refusal("can't use fixed point: none of this code's variables has a known range", {
@@ -208,11 +234,14 @@ export function useFixedPoint($code, $variables, isWhole, { ranges, bits = 32 })
     });
 
   /** @type {BinaryOp[]} */
-  const $updates = $code.descendants("binaryOp").filter(($each) => /^[-+*/]=$/.test($each.operator) && $each.left instanceof Varref);
+  const $updates = $code
+    .descendants("binaryOp")
+    .filter(($each) => /^[-+*/]=$/.test($each.operator) && $each.left instanceof Varref);
   for (const $update of $updates.reverse()) {
     const { left, right, operator } = $update;
     const $variable = /** @type {Vardecl} */ (left.vardecl);
-    if (formats.has($variable) && !$variable.isParam) $update.replaceWith(`${left.code} = ${left.code} ${operator[0]} (${right.code})`);
+    if (formats.has($variable) && !$variable.isParam)
+      $update.replaceWith(`${left.code} = ${left.code} ${operator[0]} (${right.code})`);
   }
   new FixedPoint(formats, bits === 16 ? "short" : "int", $code.ancestor("file").isCxx).apply($code);
 }

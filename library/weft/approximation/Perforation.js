@@ -44,7 +44,9 @@ class Perforation {
     if (!($test instanceof BinaryOp) || !$test.left.type.isInteger || !$test.right.type.isInteger) return false;
     if ($step instanceof BinaryOp && $step.operator === ",") return false;
     if (!needsCount) return true;
-    const leaves = $loop.body.descendants("statement").some(($each) => $each instanceof GotoStmt || ($each instanceof Break && $each.enclosingStmt === $loop));
+    const leaves = $loop.body
+      .descendants("statement")
+      .some(($each) => $each instanceof GotoStmt || ($each instanceof Break && $each.enclosingStmt === $loop));
     const isPlain = $loop.initValue !== undefined && !/\w\s*\(|\+\+|--|=/.test($loop.initValue);
     return isPlain && !leaves;
   }

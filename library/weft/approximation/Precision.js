@@ -4,7 +4,17 @@ import Knob from "../Knob.js";
 import { noteApproximation } from "../tuner/Approximating.js";
 import { requireOptions, show, suggest } from "../tuner/Mistakes.js";
 import { useFixedPoint } from "./FixedPoint.js";
-import { applyWraps, casting, isLent, isReal, obstacleToRetyping, plainName, retyping, selects, userOf } from "./Reals.js";
+import {
+  applyWraps,
+  casting,
+  isLent,
+  isReal,
+  obstacleToRetyping,
+  plainName,
+  retyping,
+  selects,
+  userOf,
+} from "./Reals.js";
 
 /** @type {Record<string, string>} */
 const SUFFIXES = { float: "f", double: "", "long double": "l" };
@@ -15,7 +25,13 @@ const COMBINING = [...ARITHMETIC, "+=", "-=", "*=", "/=", "<", "<=", ">", ">=", 
 
 /** @param {Joinpoint} $point @returns {$point is Call} */
 function isMath($point) {
-  return $point instanceof Call && MATH.test($point.name) && !$point.definition && !$point.isMemberAccess && isReal($point.type);
+  return (
+    $point instanceof Call &&
+    MATH.test($point.name) &&
+    !$point.definition &&
+    !$point.isMemberAccess &&
+    isReal($point.type)
+  );
 }
 
 class FloatingPrecision {
@@ -54,7 +70,8 @@ class FloatingPrecision {
     if ($point instanceof ParenExpr) $all = [$point.subExpr];
     else if ($point instanceof UnaryOp && ARITHMETIC.slice(0, 2).includes($point.operator)) $all = [$point.operand];
     else if ($point instanceof BinaryOp && ARITHMETIC.includes($point.operator)) $all = [$point.left, $point.right];
-    else if ($point instanceof TernaryOp && $point.use === "read" && !isLent($point)) $all = [$point.trueExpr, $point.falseExpr];
+    else if ($point instanceof TernaryOp && $point.use === "read" && !isLent($point))
+      $all = [$point.trueExpr, $point.falseExpr];
     else if (this.isWhole && (isMath($point) || selects($point))) $all = /** @type {Call} */ ($point).args;
     return isReal($all && $point.type) ? $all?.filter(($operand) => isReal($operand?.type)) : undefined;
   }
@@ -62,7 +79,11 @@ class FloatingPrecision {
   /** @param {Expression} $expression */
   #isRetyped($expression) {
     const isAssignment = $expression instanceof BinaryOp && $expression.isAssignment;
-    const $object = isAssignment ? $expression.left : $expression instanceof UnaryOp && !$expression.isPointerDeref ? $expression.operand : $expression;
+    const $object = isAssignment
+      ? $expression.left
+      : $expression instanceof UnaryOp && !$expression.isPointerDeref
+        ? $expression.operand
+        : $expression;
     const $name = $object instanceof ArrayAccess ? $object.arrayVar : $object;
     return $name instanceof Varref && this.$retyped.has(/** @type {Vardecl} */ ($name.vardecl));
   }
@@ -88,8 +109,10 @@ class FloatingPrecision {
     const isWanted = this.isWhole ? isOperand : isChosen;
     const isValue = $expression instanceof Op || $expression.use === "read";
     if (!isWanted || !isValue || isLent($expression) || plainName($expression.type) === this.type) return false;
-    const isPlainLiteral = $expression instanceof FloatLiteral && !$expression.isInMacro && /^[\d.]+$/.test($expression.code);
-    if (isPlainLiteral) this.#wraps.push({ $at: $expression, before: "", after: SUFFIXES[this.type].replace("l", "L") });
+    const isPlainLiteral =
+      $expression instanceof FloatLiteral && !$expression.isInMacro && /^[\d.]+$/.test($expression.code);
+    if (isPlainLiteral)
+      this.#wraps.push({ $at: $expression, before: "", after: SUFFIXES[this.type].replace("l", "L") });
     else if ($expression instanceof Cast && !this.isCpp) this.#edits.push(() => $expression.setType(this.type));
     else this.#wraps.push(casting($expression, this.type, this.isCpp));
     return true;
@@ -108,10 +131,16 @@ class FloatingPrecision {
 
   /** Whether the type of an operand may pick an overload, a deduced type or how it is passed. @param {Joinpoint} $user */
   #showsType($user) {
-    if ($user instanceof Vardecl) return !this.$retyped.has($user) && /\bauto\b|_auto_|\{/.test($user.stmt?.code ?? "auto");
+    if ($user instanceof Vardecl)
+      return !this.$retyped.has($user) && /\bauto\b|_auto_|\{/.test($user.stmt?.code ?? "auto");
     if ($user instanceof ReturnStmt) return this.isCpp;
     if ($user instanceof BinaryOp) return $user.operator === ",";
-    return !($user instanceof Statement || $user instanceof Cast || $user instanceof UnaryOp || $user instanceof TernaryOp);
+    return !(
+      $user instanceof Statement ||
+      $user instanceof Cast ||
+      $user instanceof UnaryOp ||
+      $user instanceof TernaryOp
+    );
   }
 
   apply() {
@@ -139,12 +168,21 @@ function chosenVariables($code, $one, only) {
   const names = $all.map(({ name }) => name);
   const unknown = only?.find((name) => !names.includes(name));
   if (unknown !== undefined)
-    throw new StrategyError(`this code declares no floating-point variable '${unknown}'`, { help: suggest(unknown, names) });
-  if (!$one && !only) return $all.filter(($variable) => !$variable.references.some(($use) => $use.isInsideLoopHeader && $use.use !== "read"));
+    throw new StrategyError(`this code declares no floating-point variable '${unknown}'`, {
+      help: suggest(unknown, names),
+    });
+  if (!$one && !only)
+    return $all.filter(
+      ($variable) => !$variable.references.some(($use) => $use.isInsideLoopHeader && $use.use !== "read"),
+    );
   const $chosen = $one ? [$one] : $all.filter(({ name }) => only?.includes(name));
   for (const $variable of $chosen) {
     const notReal = { reason: `a '${$variable.type.code}' is no floating-point number`, at: $variable };
-    const obstacle = !holdsReals($variable) ? notReal : $variable.isParam && !$variable.type.isArray ? undefined : obstacleToRetyping($variable);
+    const obstacle = !holdsReals($variable)
+      ? notReal
+      : $variable.isParam && !$variable.type.isArray
+        ? undefined
+        : obstacleToRetyping($variable);
     if (obstacle)
       throw new Refusal(`can't change the precision of '${$variable.name}': ${obstacle.reason}`, {
         notes: [{ at: obstacle.at, message: "here" }],
@@ -171,10 +209,13 @@ export default function setPrecision($point, precision, options = {}) {
   const $one = $point instanceof Vardecl ? $point : undefined;
   const $code = $one ? $one.ancestor("function") : $point instanceof FunctionJp ? $point.definitionJp : $point;
   if (!$code)
-    throw new Refusal(`can't change the precision of '${/** @type {Vardecl} */ ($point).name}': ${$one ? "it is in no function" : "its source is not in this weave"}`, {
-      notes: [{ at: $point, message: "it is declared here" }],
-      help: $one ? "set the precision of the functions that use it, or change its type with setType" : "",
-    });
+    throw new Refusal(
+      `can't change the precision of '${/** @type {Vardecl} */ ($point).name}': ${$one ? "it is in no function" : "its source is not in this weave"}`,
+      {
+        notes: [{ at: $point, message: "it is declared here" }],
+        help: $one ? "set the precision of the functions that use it, or change its type with setType" : "",
+      },
+    );
   const only = options.only === undefined ? undefined : [options.only].flat();
   const $variables = chosenVariables($code, $one, only);
   const isWhole = !$one && !only;

@@ -92,11 +92,17 @@ export function retyping($code, $variables, element) {
     const { isArray, arrayDims, isConst } = $variable.type;
     const lengths = isArray ? arrayDims.map((length) => `[${length}]`).join("") : "";
     const isAlone = $variable.stmt instanceof DeclStmt && $variable.stmt.decls.length === 1;
-    return { $variable, isAlone, place: $all.indexOf($variable), type: `${isConst ? "const " : ""}${element}${lengths}` };
+    return {
+      $variable,
+      isAlone,
+      place: $all.indexOf($variable),
+      type: `${isConst ? "const " : ""}${element}${lengths}`,
+    };
   });
   return () => {
     for (const { $variable, type } of changes.filter(({ isAlone }) => isAlone)) $variable.setType(type);
     // Splitting a declaration makes new join points of its other variables.
-    for (const { place, type } of changes.filter(({ isAlone }) => !isAlone)) $code.descendants("vardecl")[place].setType(type);
+    for (const { place, type } of changes.filter(({ isAlone }) => !isAlone))
+      $code.descendants("vardecl")[place].setType(type);
   };
 }

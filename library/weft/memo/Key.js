@@ -93,7 +93,10 @@ export default class Key {
    */
   #values(parts) {
     if (parts.length === 0) return [];
-    const types = primitives.probe(this.$function, parts.map(({ text }) => text));
+    const types = primitives.probe(
+      this.$function,
+      parts.map(({ text }) => text),
+    );
     /** @type {Part[]} */
     const members = [];
     const statements = parts.flatMap(({ text, type, $at }, index) => {
@@ -113,10 +116,20 @@ export default class Key {
         return this.#array(`${operand(text)}.data()`, `${operand(text)}.size()`, 0);
       }
       const $fields = kind === "record" && openFieldsOf(type);
-      if ($fields) members.push(...$fields.map(($field) => ({ text: `${operand(text)}.${$field.name}`, type: $field.type, $at })));
+      if ($fields)
+        members.push(...$fields.map(($field) => ({ text: `${operand(text)}.${$field.name}`, type: $field.type, $at })));
       else if (!isTrivial || !size || kind === "dependent")
-        throw this.refusal(`it reads '${text}', and a '${spelling}' can't be part of a key`, $at, kind === "dependent" ? "memoize a call of it" : help);
-      else if (size > MOST_FIXED_BYTES) throw this.refusal(`it reads '${text}', which has ${size} bytes, and a key may have ${MOST_FIXED_BYTES}`, $at, help);
+        throw this.refusal(
+          `it reads '${text}', and a '${spelling}' can't be part of a key`,
+          $at,
+          kind === "dependent" ? "memoize a call of it" : help,
+        );
+      else if (size > MOST_FIXED_BYTES)
+        throw this.refusal(
+          `it reads '${text}', which has ${size} bytes, and a key may have ${MOST_FIXED_BYTES}`,
+          $at,
+          help,
+        );
       return $fields ? [] : this.#adding("BYTES", size, text);
     });
     return [...statements, ...this.#values(members)];
@@ -125,10 +138,14 @@ export default class Key {
   /** What the strategy has named, such as "v[n]" or "*p". @param {Written} region */
   #region(region) {
     const { base, counts, at, text } = shapeOf(region);
-    if (counts.length > 1) throw new StrategyError(`can't make '${text}' part of a key: it has more than one length`, { location: at });
+    if (counts.length > 1)
+      throw new StrategyError(`can't make '${text}' part of a key: it has more than one length`, { location: at });
     const role = "region";
     const [type] = typesAt(this.$function, [{ text: counts.length ? `${base}[0]` : text, at, role }]);
-    numbersAt(this.$function, counts.map((count) => ({ text: count, at, role: "length" })));
+    numbersAt(
+      this.$function,
+      counts.map((count) => ({ text: count, at, role: "length" })),
+    );
     const $pointer = this.#pointerNamed(namesIn(text)[0]);
     if (counts.length === 0 && $pointer?.name === text)
       throw new StrategyError(`can't make '${text}' part of a key: it is a pointer, whose length is unknown`, {
@@ -137,11 +154,14 @@ export default class Key {
       });
     let statements;
     if (counts.length === 0) {
-      const pointee = $pointer && text === `*${$pointer.name}` ? ($pointer.type.pointee ?? $pointer.type.elementType) : undefined;
+      const pointee =
+        $pointer && text === `*${$pointer.name}` ? ($pointer.type.pointee ?? $pointer.type.elementType) : undefined;
       statements = this.#values([{ text, type: pointee, $at: this.$function }]);
     } else {
       if (!type.isTrivial || type.kind === "sequence")
-        throw new StrategyError(`can't make '${text}' part of a key: a '${type.spelling}' isn't plain data`, { location: at });
+        throw new StrategyError(`can't make '${text}' part of a key: a '${type.spelling}' isn't plain data`, {
+          location: at,
+        });
       const isFixed = /^\d+$/.test(counts[0]);
       this.hasVariableLength ||= !isFixed;
       statements = this.#array(`&${base}[0]`, counts[0], isFixed ? Number(counts[0]) * type.size : 0);
@@ -160,21 +180,35 @@ export default class Key {
     const shown = name === "this" && field ? field : name;
     const constant = `say {constant: "${shown}"} if that never changes once the function has been called`;
     if (kind === "unknown")
-      throw this.refusal("it reads through a pointer that weft can't follow", $at, "if the result depends only on the arguments and on what 'reads' names, say {pure: true}");
+      throw this.refusal(
+        "it reads through a pointer that weft can't follow",
+        $at,
+        "if the result depends only on the arguments and on what 'reads' names, say {pure: true}",
+      );
     if (isBeyond || (kind === "argument" && $parameter && !$parameter.type.isReference))
-      throw this.refusal(`it reads through '${shown}', and the length of that is unknown`, $at, `name it, as in {reads: "${shown}[n]"} or {reads: "*${shown}"}, or ${constant}`);
+      throw this.refusal(
+        `it reads through '${shown}', and the length of that is unknown`,
+        $at,
+        `name it, as in {reads: "${shown}[n]"} or {reads: "*${shown}"}, or ${constant}`,
+      );
     if (isHidden || (kind === "global" && !this.isCpp && $parameter))
       throw this.refusal(`it reads '${name}', which may change and can't be named at its start`, $at, constant);
     if (name === "this") {
       const $fields = this.$fields.filter(($field) => !field || $field.name === field);
       if ($fields.length === 0 && field) return [{ text: `this->${field}`, $at }];
-      const isHiding = (/** @type {Field} */ $field) => this.$fields.some(($other) => $other !== $field && $other.name === $field.name);
+      const isHiding = (/** @type {Field} */ $field) =>
+        this.$fields.some(($other) => $other !== $field && $other.name === $field.name);
       const owner = (/** @type {Field} */ $field) => (isHiding($field) ? `${$field.record?.name}::` : "");
       return $fields.map(($field) => ({ text: `this->${owner($field)}${$field.name}`, type: $field.type, $at }));
     }
-    const $global = () => host.root().descendants("vardecl").find(($one) => $one.isGlobal && $one.name === name);
+    const $global = () =>
+      host
+        .root()
+        .descendants("vardecl")
+        .find(($one) => $one.isGlobal && $one.name === name);
     const type = kind === "global" ? $global()?.type : $parameter?.type.pointee;
-    const text = kind === "global" && this.isCpp ? `::${qualifiedName.replaceAll("(anonymous namespace)::", "")}` : name;
+    const text =
+      kind === "global" && this.isCpp ? `::${qualifiedName.replaceAll("(anonymous namespace)::", "")}` : name;
     const $field = field ? openFieldsOf(type)?.find((one) => one.name === field) : undefined;
     const isOpen = $field || (field && !primitives.probe(this.$function, [`${text}.${field}`])[0].error);
     return [isOpen ? { text: `${text}.${field}`, type: $field?.type, $at } : { text, type, $at }];
@@ -186,7 +220,12 @@ export default class Key {
    * @param {string[]} kinds
    */
   #optionalParts(read, kinds) {
-    if (read.isBeyond || read.isHidden || (read.kind === "global" && !this.isCpp && this.$function.paramNames.includes(read.name))) return [];
+    if (
+      read.isBeyond ||
+      read.isHidden ||
+      (read.kind === "global" && !this.isCpp && this.$function.paramNames.includes(read.name))
+    )
+      return [];
     return this.#partsFor(read).filter(({ text }) => {
       const [{ error, kind }] = primitives.probe(this.$function, [text]);
       return !error && kinds.includes(kind);
@@ -203,9 +242,20 @@ export default class Key {
     const named = regions.flatMap(({ text }) => namesIn(text.replace(/\bthis\s*->/, "")).slice(0, 1));
     const usesAddresses = (this.usesAddresses = purity.usesAddresses || mayHoldAddress($function.returnType));
     // Code that weft can't see into may read all of an object.
-    const whole = [...$function.params.filter(({ type }) => type.isReference).map(({ name }) => name), ...(this.$fields.length ? ["this"] : [])];
+    const whole = [
+      ...$function.params.filter(({ type }) => type.isReference).map(({ name }) => name),
+      ...(this.$fields.length ? ["this"] : []),
+    ];
     const presumed = (purity.effects.length > 0 ? whole : []).flatMap((name) =>
-      (name === "this" ? this.$fields.map(($field) => $field.name) : [""]).map((field) => ({ at: $function, kind: "argument", name, qualifiedName: name, field, isBeyond: false, isHidden: false })),
+      (name === "this" ? this.$fields.map(($field) => $field.name) : [""]).map((field) => ({
+        at: $function,
+        kind: "argument",
+        name,
+        qualifiedName: name,
+        field,
+        isBeyond: false,
+        isHidden: false,
+      })),
     );
     /** @type {Set<string>} Objects that count by which they are. */
     const identified = new Set(usesAddresses ? whole : []);
@@ -214,7 +264,8 @@ export default class Key {
     const parts = [...purity.reads, ...presumed].flatMap((/** @type {Read} */ read) => {
       const { name, field, kind, isBeyond } = read;
       const isPointer = kind === "argument" && this.#pointerNamed(name);
-      if ((kind === "unknown" && isDeclaredPure) || regions.some((region) => covers(region, read, Boolean(isPointer)))) return [];
+      if ((kind === "unknown" && isDeclaredPure) || regions.some((region) => covers(region, read, Boolean(isPointer))))
+        return [];
       if (constants.includes(name) || (name === "this" && constants.includes(field))) {
         if (kind === "argument" && whole.includes(name)) identified.add(name);
         // What a pointer leads to is constant, and it may still be set to lead elsewhere.
@@ -227,17 +278,26 @@ export default class Key {
       return [];
     });
     const passed = $function.params
-      .filter(({ name, type }) => !type.isReference && !((type.isPointer || type.isArray) && named.includes(name) && !usesAddresses))
+      .filter(
+        ({ name, type }) =>
+          !type.isReference && !((type.isPointer || type.isArray) && named.includes(name) && !usesAddresses),
+      )
       .map(($parameter) => ({ text: $parameter.name, type: $parameter.type, $at: $parameter }));
     const unique = [...new Map([...passed, ...parts].map((part) => [part.text, part])).values()];
     this.statements = [
       ...[...rounded.values()].map((variable) => this.#adding("DOUBLE", 8, variable)),
       ...this.#values(unique.filter(({ text }) => !rounded.has(text))),
-      ...[...identified].map((name) => this.#adding("ADDRESS", 8, name === "this" ? name : `__builtin_addressof(${name})`)),
+      ...[...identified].map((name) =>
+        this.#adding("ADDRESS", 8, name === "this" ? name : `__builtin_addressof(${name})`),
+      ),
       ...[...regions, ...members].flatMap((region) => this.#region(region)),
     ];
     if (this.fixedBytes > MOST_FIXED_BYTES)
-      throw this.refusal(`its key would have ${this.fixedBytes} bytes, and the most is ${MOST_FIXED_BYTES}`, $function, "list what never changes under 'constant'");
+      throw this.refusal(
+        `its key would have ${this.fixedBytes} bytes, and the most is ${MOST_FIXED_BYTES}`,
+        $function,
+        "list what never changes under 'constant'",
+      );
     return this;
   }
 }

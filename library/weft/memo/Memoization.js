@@ -5,7 +5,16 @@ import host from "weft:host";
 import Knob from "../Knob.js";
 import { noteApproximation } from "../tuner/Approximating.js";
 import { comment, identifierFrom, Lines, literal, quoted } from "../tuner/Code.js";
-import { actingAs, isPlainObject, requireNumber, requireOptions, requireText, suggest, written, wrongArgument } from "../tuner/Mistakes.js";
+import {
+  actingAs,
+  isPlainObject,
+  requireNumber,
+  requireOptions,
+  requireText,
+  suggest,
+  written,
+  wrongArgument,
+} from "../tuner/Mistakes.js";
 import { frozenReport, primitives } from "../tuner/Primitives.js";
 import { ignoring } from "../tuner/Prototypes.js";
 import { reportedAs } from "../tuner/Winners.js";
@@ -64,7 +73,8 @@ class Memoization {
     // Only its assignment keeps a pair of numbers from being trivial.
     const isPair = /^(const )?(std::)?pair<(\b(bool|char|short|int|long|unsigned|float|double)\b,? ?)+>$/.test(code);
     const isPlain = isPair || (isTrivial && (kind !== "sequence" || /\barray</.test(code)));
-    if (!isPlain || !size) throw this.refusal(`it returns a '${$function.returnType.code}', which can't be copied as bytes`, $function);
+    if (!isPlain || !size)
+      throw this.refusal(`it returns a '${$function.returnType.code}', which can't be copied as bytes`, $function);
     this.resultBytes = size;
     return $function.returnType.unqualifiedType.code;
   }
@@ -72,12 +82,16 @@ class Memoization {
   /** Declarations of the rounded arguments, and the name of each. */
   #roundings() {
     const { approximate = {} } = this.options;
-    if (!isPlainObject(approximate)) throw wrongArgument("the option 'approximate'", "an object such as {x: 0.01}", approximate);
+    if (!isPlainObject(approximate))
+      throw wrongArgument("the option 'approximate'", "an object such as {x: 0.01}", approximate);
     /** @type {Map<string, string>} */
     const names = new Map();
     const declarations = Object.entries(approximate).map(([name, how]) => {
       const $parameter = this.$function.params.find((one) => one.name === name);
-      if (!$parameter) throw new StrategyError(`'${this.shownName}' has no parameter '${name}'`, { help: suggest(name, this.$function.paramNames) });
+      if (!$parameter)
+        throw new StrategyError(`'${this.shownName}' has no parameter '${name}'`, {
+          help: suggest(name, this.$function.paramNames),
+        });
       if (!$parameter.type.isFloat || ($parameter.type.size ?? 0) > 8)
         throw this.refusal(`'${name}' is no float or double, so it can't be rounded`, $parameter);
       const inBits = isPlainObject(how);
@@ -99,7 +113,8 @@ class Memoization {
   #sizes(keyBytes) {
     const { size } = this.options;
     const most = 2 ** Math.floor(Math.log2(USUAL_TABLE_BYTES / (keyBytes + (this.resultBytes ?? 0) + 24)));
-    const given = size instanceof Knob ? (size.values ?? [1]) : [size ?? [Math.min(1024, most), Math.min(most, 2 ** 20)]].flat();
+    const given =
+      size instanceof Knob ? (size.values ?? [1]) : [size ?? [Math.min(1024, most), Math.min(most, 2 ** 20)]].flat();
     const all = given.map((value) => Math.ceil(requireNumber("the size of a table", value, 1, MOST_ENTRIES)));
     if (!(size instanceof Knob)) return { least: Math.min(...all), most: Math.max(...all), entries: "0" };
     return { least: all[0], most: all[0], entries: `WEFT_MEMO_ENTRIES(${size})` };
@@ -111,7 +126,11 @@ class Memoization {
     const isDeclaredPure = pure || purity.isDeclared;
     const [effect] = purity.effects;
     if (effect && !isDeclaredPure)
-      throw this.refusal(`it ${effect.reason}`, effect.at, "if a call that is skipped is never missed, and the same arguments give the same result, say {pure: true}");
+      throw this.refusal(
+        `it ${effect.reason}`,
+        effect.at,
+        "if a call that is skipped is never missed, and the same arguments give the same result, say {pure: true}",
+      );
     const regions = [reads].flat().map((text) => written("a region that is read", text));
     const constants = [constant].flat().map((name) => requireText("the name of a constant", name));
     // What a function that is declared pure writes is its own business, such as a count of its calls.
@@ -148,13 +167,17 @@ class Memoization {
     // Lookups make the frames larger, so a deep recursion goes on as written.
     const deep = facts.isRecursive && this.fresh("deep");
     const [memo, shape, wanted, found, result] = ["memo", "shape", "wanted", "found", "result"].map(this.fresh);
-    const flags = [facts.isRecursive && "WEFT_MEMO_RECURSIVE", enabled !== undefined && "WEFT_MEMO_ALWAYS"].filter(Boolean);
+    const flags = [facts.isRecursive && "WEFT_MEMO_RECURSIVE", enabled !== undefined && "WEFT_MEMO_ALWAYS"].filter(
+      Boolean,
+    );
     const fields = [quoted(this.name), keyBytes, `sizeof(${type})`, least, most, flags.join(" | ") || 0];
     const isOn = `weft_memo_wanted(&${memo}, &${lane})${enabled === undefined || enabled === true ? "" : ` && ${enabled || 0}`}`;
     const spelled = /[([]/.test(type) ? `__typeof__(${type})` : type;
     const computing = `${compute}(${passed.join(", ")})`;
     const lines = new Lines(facts.isC89)
-      .declare(`${comment(`The table "${this.name}".`)}\nstatic const weft_memo_shape ${shape} = {${fields.join(", ")}};`)
+      .declare(
+        `${comment(`The table "${this.name}".`)}\nstatic const weft_memo_shape ${shape} = {${fields.join(", ")}};`,
+      )
       .declare(`static weft_memo ${memo} = WEFT_MEMO(&${shape});`)
       .declare(`static WEFT_THREAD weft_memo_lane* ${lane};`)
       .declare(`const int ${wanted} = ${isOn};`);

@@ -33,7 +33,8 @@ export default class ErrorBound {
   constructor(facts, bound, options) {
     requireOptions("errorBound", options, ["of", "ignore", "scratch", "norm", "every"]);
     const { of = [], ignore = [], scratch = [], norm = "relative", every } = options;
-    if (!NORMS.includes(norm)) throw new StrategyError(`there is no norm '${norm}'`, { help: suggest(`${norm}`, NORMS) });
+    if (!NORMS.includes(norm))
+      throw new StrategyError(`there is no norm '${norm}'`, { help: suggest(`${norm}`, NORMS) });
     const limit = typeof bound === "string" ? `(${bound})` : literal(requireNumber("an error bound", bound, 0));
     const compared = [of].flat().map((text) => written("a compared region", text));
     const ignored = [ignore].flat().map((text) => written("an ignored region", text));
@@ -78,12 +79,15 @@ export default class ErrorBound {
     for (const { at, reason, written: variable } of primitives.purityOf(this.facts.site).effects) {
       const name = variable || INPUT_OR_OUTPUT.exec(reason)?.[1];
       if (!name || named.includes(name)) continue;
-      throw new Refusal(`can't bound the error of '${this.facts.name}': it ${reason.split(",")[0]}, and audits run it twice`, {
-        notes: [{ at, message: "here" }],
-        help: variable
-          ? `name that under 'of' to compare it, under 'ignore' to restore it, or as {scratch: "${name}"} if it may be written twice`
-          : `take a site with no input or output, or allow it with {scratch: "${name}"}`,
-      });
+      throw new Refusal(
+        `can't bound the error of '${this.facts.name}': it ${reason.split(",")[0]}, and audits run it twice`,
+        {
+          notes: [{ at, message: "here" }],
+          help: variable
+            ? `name that under 'of' to compare it, under 'ignore' to restore it, or as {scratch: "${name}"} if it may be written twice`
+            : `take a site with no input or output, or allow it with {scratch: "${name}"}`,
+        },
+      );
     }
   }
 
@@ -104,8 +108,10 @@ export default class ErrorBound {
     if (this.ignored.includes(text)) return as("WEFT_RESTORED");
     if (kind === "dependent" || kind === "sequence") return as(`WEFT_TYPE_OF(${element})`);
     if (kind === "floating") return as(`WEFT_ARRAY(WEFT_DOUBLE, ${size})`);
-    if (kind === "integer" || kind === "boolean") return as(`WEFT_ARRAY(${isSigned ? "WEFT_INT" : "WEFT_UNSIGNED"}, ${size})`);
-    if (this.facts.carried.includes(text) && !this.regions.some((region) => region.text === text)) return as("WEFT_BYTES");
+    if (kind === "integer" || kind === "boolean")
+      return as(`WEFT_ARRAY(${isSigned ? "WEFT_INT" : "WEFT_UNSIGNED"}, ${size})`);
+    if (this.facts.carried.includes(text) && !this.regions.some((region) => region.text === text))
+      return as("WEFT_BYTES");
     throw new StrategyError(`can't measure the error of '${text}': a '${spelling}' is no number`, {
       location: at,
       help: "name the numbers in it, as in 'sum->value', 'rows[h][w]' or '((float*)points)[3 * n]'",
@@ -121,6 +127,8 @@ export default class ErrorBound {
   comparingResults(call, given, exact) {
     const spelled = (/** @type {string} */ text, /** @type {string} */ variable) =>
       replaceNames(text, (name) => (name === "result" ? variable : undefined));
-    return this.results?.map((text) => `WEFT_COMPARE_RESULTS(${call}, (${spelled(text, given)}), (${spelled(text, exact)}));`);
+    return this.results?.map(
+      (text) => `WEFT_COMPARE_RESULTS(${call}, (${spelled(text, given)}), (${spelled(text, exact)}));`,
+    );
   }
 }

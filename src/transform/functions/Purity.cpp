@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <regex>
 
 #include "analysis/Effects.h"
 #include "transform/code/Lookup.h"
@@ -37,6 +38,11 @@ bool isAddress(const Node* node) {
 bool isSpan(const Type* type) {
   return type && type->kind == Type::Kind::Sequence &&
          type->canonical->spelling.find("span<") != std::string::npos;
+}
+
+bool isPairOfNumbers(const Type* type) {
+  static const std::regex pair(R"((std::)?pair<((bool|char|short|int|long|unsigned|float|double),? ?)+>)");
+  return type && std::regex_match(type->canonical->unqualified->spelling, pair);
 }
 
 bool holdsConstants(const Type* type) {
@@ -163,15 +169,7 @@ private:
     if (places_.calleeOf(node) && node.type && node.type->isTrivial) return;
     useArguments(node, "");
     const bool isArray = node.type && node.type->kind == Type::Kind::Sequence && node.type->isTrivial;
-    const auto isNumber = [](const Node* part) {
-      return part->type &&
-             (part->type->kind == Type::Kind::Integer || part->type->kind == Type::Kind::Floating ||
-              part->type->kind == Type::Kind::Boolean);
-    };
-    const bool isPair = node.symbol && node.symbol->isSystem && node.symbol->name == "pair" &&
-                        !node.is(Flag::HiddenEffects) && node.children(Role::Argument).size() == 2 &&
-                        std::ranges::all_of(node.children(Role::Argument), isNumber);
-    if (isOpaque(node) && !isArray && !isPair)
+    if (isOpaque(node) && !isArray && !isPairOfNumbers(node.type))
       effect(node, fmt::format("constructs a '{}'", node.type ? node.type->spelling : "class"));
   }
 
