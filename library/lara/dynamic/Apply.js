@@ -7,6 +7,7 @@ import { actingAs, show } from "../../weft/tuner/Mistakes.js";
 import { primitives } from "../../weft/tuner/Primitives.js";
 import { runningPartOf } from "../code/Backend.js";
 import CTarget from "./CTarget.js";
+import JavaTarget from "./JavaTarget.js";
 import Statements, { braced } from "./Statements.js";
 import Syntax, { outsideSubset } from "./Syntax.js";
 
@@ -168,7 +169,7 @@ export default class DynamicApply {
     const insert = inserterFor($point);
     if (!insert) return;
     /** @type {Target} */
-    const target = new CTarget($point);
+    const target = $point.root.isJava ? new JavaTarget() : new CTarget($point);
     const read = (/** @type {Node} */ name) => {
       const value = valueOf(evaluate, name);
       const shared = findShared(evaluate, name.text);

@@ -1,4 +1,6 @@
 // `$loop.perforate(stride)`: runs the first iteration of each `stride`.
+import host from "weft:host";
+
 import Knob from "../Knob.js";
 import { noteApproximation } from "../tuner/Approximating.js";
 import { operand } from "../tuner/Code.js";
@@ -118,6 +120,7 @@ class Perforation {
  *   and code to run in place of an iteration that is left out.
  */
 export default function perforate($loop, stride, options = {}) {
+  host.model.checkLanguage("perforate");
   requireOptions("perforate", options, ["scale", "otherwise"]);
   const knob = stride instanceof Knob ? stride : undefined;
   const values = knob ? (knob.values ?? [`${knob.range}`]) : [stride];

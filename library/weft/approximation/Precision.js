@@ -1,5 +1,7 @@
 // `setPrecision`: computes a function, a statement or chosen variables in another type. What the code is given
 // and gives back keeps its type, and is converted where it is read.
+import host from "weft:host";
+
 import Knob from "../Knob.js";
 import { noteApproximation } from "../tuner/Approximating.js";
 import { requireOptions, show, suggest } from "../tuner/Mistakes.js";
@@ -198,6 +200,7 @@ function chosenVariables($code, $one, only) {
  * @param {{only?: string | string[]} & import("./FixedPoint.js").FixedOptions} [options]
  */
 export default function setPrecision($point, precision, options = {}) {
+  host.model.checkLanguage("setPrecision");
   requireOptions("setPrecision", options, ["only", "ranges", "bits"]);
   const known = [...Object.keys(SUFFIXES), "fixed"];
   for (const value of precision instanceof Knob ? (precision.values ?? [0]) : [precision])

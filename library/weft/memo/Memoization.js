@@ -227,6 +227,7 @@ function memoizeCall($call, name, options) {
  * @param {MemoOptions} [options]
  */
 export default function memoize($point, options = {}) {
+  host.model.checkLanguage("memoize");
   requireOptions("memoize", options, ["pure", "reads", "constant", "size", "enabled", "approximate", "keyBytes"]);
   const facts = primitives.siteFacts($point);
   if (!facts) return void ignoring({}, $point, false);

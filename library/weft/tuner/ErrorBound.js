@@ -31,6 +31,7 @@ export default class ErrorBound {
    * @param {BoundOptions} options
    */
   constructor(facts, bound, options) {
+    host.model.checkLanguage("errorBound");
     requireOptions("errorBound", options, ["of", "ignore", "scratch", "norm", "every"]);
     const { of = [], ignore = [], scratch = [], norm = "relative", every } = options;
     if (!NORMS.includes(norm))
