@@ -26,14 +26,12 @@ set(WEFT_JAVAC_FLAGS --release 17 -encoding UTF-8 -Xlint:all -Werror -proc:none 
 # Compiles all of the project's Java, and nothing else.
 add_custom_target(weft_java_lint)
 
-# Makes the target NAME, which builds share/weft/java/NAME.jar from the sources below SOURCES_DIR.
-# RESOURCES go to the jar's root. CLASSPATH names jars to compile against, DEPENDS targets or files.
-function(weft_jar name)
-  cmake_parse_arguments(PARSE_ARGV 1 JAR "" "SOURCES_DIR;MANIFEST" "RESOURCES;CLASSPATH;DEPENDS")
+# Makes the target NAME-compiled, which compiles the sources below SOURCES_DIR into the folder NAME-classes.
+function(weft_classes name)
+  cmake_parse_arguments(PARSE_ARGV 1 JAR "" "SOURCES_DIR" "CLASSPATH")
   cmake_path(ABSOLUTE_PATH JAR_SOURCES_DIR)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${JAR_SOURCES_DIR}/*.java)
   set(classes ${CMAKE_CURRENT_BINARY_DIR}/${name}-classes)
-  set(jar ${WEFT_JAR_FOLDER}/${name}.jar)
   string(JOIN ":" classpath ${classes} ${JAR_CLASSPATH})
   add_custom_command(OUTPUT ${classes}.stamp
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
@@ -44,7 +42,15 @@ function(weft_jar name)
     DEPENDS ${sources} COMMENT "Compiling ${name}" VERBATIM)
   add_custom_target(${name}-compiled DEPENDS ${classes}.stamp)
   add_dependencies(weft_java_lint ${name}-compiled)
+endfunction()
 
+# Makes the target NAME, which builds share/weft/java/NAME.jar from the sources below SOURCES_DIR.
+# RESOURCES go to the jar's root. CLASSPATH names jars to compile against, DEPENDS targets or files.
+function(weft_jar name)
+  cmake_parse_arguments(PARSE_ARGV 1 JAR "" "SOURCES_DIR;MANIFEST" "RESOURCES;CLASSPATH;DEPENDS")
+  weft_classes(${name} SOURCES_DIR ${JAR_SOURCES_DIR} CLASSPATH ${JAR_CLASSPATH})
+  set(classes ${CMAKE_CURRENT_BINARY_DIR}/${name}-classes)
+  set(jar ${WEFT_JAR_FOLDER}/${name}.jar)
   set(contents -C ${classes} .)
   foreach(resource ${JAR_RESOURCES})
     list(APPEND contents -C $<PATH:GET_PARENT_PATH,${resource}> $<PATH:GET_FILENAME,${resource}>)

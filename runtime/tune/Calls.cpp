@@ -96,6 +96,10 @@ void weft_leave_(weft_word ticket) {
   unseen([&] { Thread::current().leave(ticket, false); });
 }
 
+void weft_abandon(weft_call call) {
+  if (weft_measured(call)) unseen([&] { Thread::current().abandon(call.ticket_); });
+}
+
 const weft_choice* weft_again_(weft_word ticket) {
   const weft_choice* original = nullptr;
   int error = errno;

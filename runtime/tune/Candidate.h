@@ -7,6 +7,7 @@
 #include "tune/Accuracy.h"
 #include "tune/Description.h"
 #include "tune/Inputs.h"
+#include "tune/Warmth.h"
 
 namespace weft::runtime {
 
@@ -115,6 +116,7 @@ struct Candidate {
   bool provisional = false;
   /// Its first trial is made whatever the budget says.
   bool entitled = false;
+  Warmth warmth;
 
   /// Calls too short for the clock add up to one sample here.
   std::vector<double> batch;

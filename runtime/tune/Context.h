@@ -10,6 +10,7 @@ namespace weft::runtime {
 
 class Race;
 class Ranks;
+struct Candidate;
 
 /// What the scenarios of one tuner share. The tuner's lock guards it.
 struct Context {
@@ -17,7 +18,8 @@ struct Context {
       : description(given),
         goal(given.states.front()),
         budget(given.options.budgetSeconds),
-        forgiven(given.versions.size(), 0.0) {}
+        forgiven(given.versions.size(), 0.0),
+        firstToWarm(given.versions.size()) {}
 
   /// Reads the tuner's clock, in seconds.
   double readClock() const;
@@ -28,6 +30,8 @@ struct Context {
   Budget budget;
   /// For each version, what its first trials have lost without being charged.
   std::vector<double> forgiven;
+  /// For each version, the candidate that a virtual machine compiled it for.
+  std::vector<const Candidate*> firstToWarm;
   /// The clock's latest reading, and its first.
   double now = 0, began = 0;
   /// Counts the updates and triggers that have taken effect.

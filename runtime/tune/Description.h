@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct Version {
   /// A bit for each input that the generated code holds as a constant.
   weft_word bound = 0;
   size_t mostVariants = 16;
+  /// Its settings run different copies, which a virtual machine compiles apart.
+  bool hasCopies = false;
 };
 
 struct Knob {
@@ -89,17 +92,22 @@ struct Description {
   Options options;
 
   SearchKind search = SearchKind::Model;
-  weft_search ownSearch = nullptr;
+  std::function<std::remove_pointer_t<weft_search>> ownSearch;
   std::vector<Configuration> list;
   std::string pointsPath;
   std::vector<Measurement> measurements;
 
-  int (*filter)(int, const double*, const weft_input*) = nullptr;
-  void (*shape)(weft_space*, const weft_input*) = nullptr;
-  int (*rule)(double*, const weft_input*) = nullptr;
+  std::function<int(int, const double*, const weft_input*)> filter;
+  std::function<void(weft_space*, const weft_input*)> shape;
+  std::function<int(double*, const weft_input*)> rule;
   double (*clock)() = nullptr;
   /// Null for the process's own. A simulation has one for each rank.
   Job* job = nullptr;
+
+  /// For a site in a virtual machine: a number that changes while the machine's compilers work.
+  std::uint64_t (*compilerActivity)() = nullptr;
+  /// There: whether a call that throws is abandoned by name.
+  bool endsEveryCall = false;
 
   /// The first mistake in it. The site then runs the code as written.
   std::string mistake;

@@ -105,6 +105,19 @@ void Race::charge(Candidate& candidate, double seconds) {
   context_.forgiven[candidate.configuration.version] += std::max(loss, 0.0);
 }
 
+double Race::chargeWarmUp(const Candidate& candidate, double seconds) {
+  trialSeconds_ += seconds;
+  if (&candidate == &original() || original().sampleCount() == 0) return 0;
+  double loss = seconds - original().time();
+  if (!owedATrial(candidate)) {
+    context_.budget.charge(loss);
+  } else {
+    context_.budget.chargeWithoutDebt(loss);
+    context_.forgiven[candidate.configuration.version] += std::max(loss, 0.0);
+  }
+  return std::max(loss, 0.0);
+}
+
 bool Race::affordable(const Candidate& candidate) const {
   if (&candidate == leader_ || &candidate == &original() || (seldomCalled_ && samples_ < 48)) return true;
   // Time is no yardstick for another goal, nor while the constraints aren't met.

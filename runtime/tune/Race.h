@@ -55,6 +55,8 @@ public:
   double lossOf(const Candidate& candidate) const;
   /// Pays for a call of a trial.
   void charge(Candidate& candidate, double seconds);
+  /// Pays for a call that was too cold to be a sample, and returns what it lost.
+  double chargeWarmUp(const Candidate& candidate, double seconds);
 
   /// The candidate has a new sample.
   void sampled(Candidate& candidate);

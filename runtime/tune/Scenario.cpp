@@ -295,8 +295,26 @@ bool Scenario::addToBatch(Candidate& candidate, std::span<const double> call) {
   return true;
 }
 
+/// Whether this call ran the code that the candidate will keep.
+bool Scenario::isWarm(Candidate& candidate, double seconds) {
+  const Description& description = context_.description;
+  // A program that makes a few calls never has them warm, so cold is what counts.
+  if (!description.compilerActivity || race_.seldomCalled()) return true;
+  const Version& version = description.versions[candidate.configuration.version];
+  const Candidate*& first = context_.firstToWarm[candidate.configuration.version];
+  bool isNewCode = !first || first == &candidate || version.generate || version.hasCopies;
+  if (!candidate.warmth.take(seconds, description.compilerActivity(), isNewCode)) return false;
+  if (!first) first = &candidate;
+  return true;
+}
+
 void Scenario::takeTrial(Candidate& candidate, const Outcome& outcome) {
   double seconds = outcome.sample[0];
+  if (!isWarm(candidate, seconds)) {
+    tally_.trialSeconds += seconds;
+    tally_.lostSeconds += race_.chargeWarmUp(candidate, seconds);
+    return;
+  }
   unsigned warmUp = context_.description.options.warmUp;
   bool warming = candidate.measuredCalls <= warmUp, first = !warming && !candidate.sampledInThisRun;
   // A run may bring only one call, so the first is a sample by itself.
@@ -365,6 +383,7 @@ void Scenario::finishAlone(Lane* lane, const Plan& plan, const Outcome& outcome)
     takeTrial(candidate, outcome);
   } else if (plan.purpose == Purpose::Watch) {
     context_.budget.charge(race_.lossOf(candidate));
+    if (!candidate.warmth.reached() && !isWarm(candidate, seconds)) return;
     if (takeWatch(candidate, outcome.sample) && lane) grant(*lane, candidate, watchLease(*lane));
   }
 }

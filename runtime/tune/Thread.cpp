@@ -125,7 +125,7 @@ bool Thread::pass(Tuner& tuner, weft_slot& slot, Inputs inputs, weft_call& call)
 }
 
 weft_call Thread::enter(Tuner& tuner, weft_slot& slot, Inputs inputs, std::uintptr_t stack) {
-  abandonDeeperThan(stack);
+  stack = abandonDeeperThan(tuner, stack);
   Inputs keys = inputs.first(tuner.description().keyCount);
   std::uint64_t hash = hasHugeArray(keys) ? 0 : laneHash(tuner, inputs);
   Lane* lane = laneOf(tuner, inputs, hash);
@@ -208,7 +208,7 @@ weft_call Thread::decide(Lane& lane, Inputs inputs, std::uintptr_t stack) {
 }
 
 weft_call Thread::startRegion(Tuner& tuner, std::uintptr_t stack) {
-  abandonDeeperThan(stack);
+  stack = abandonDeeperThan(tuner, stack);
   auto open =
       std::ranges::find_if(frames_, [&](const Frame& frame) { return frame.tuner == &tuner && !frame.lane; });
   if (open != frames_.end() && (stack >= open->stack || tuner.readClock() - open->startedAt > 60))
@@ -239,10 +239,18 @@ Frame* Thread::frameOf(weft_word ticket) {
   return nullptr;
 }
 
-void Thread::abandonDeeperThan(std::uintptr_t stack) {
+std::uintptr_t Thread::abandonDeeperThan(const Tuner& tuner, std::uintptr_t stack) {
   size_t depth = frames_.size();
+  // A virtual machine's frames change their size as it compiles them, so its stack tells nothing. A call that
+  // meets an open one is inside it if every call is ended, and else is taken to follow it.
+  if (tuner.description().compilerActivity) return tuner.description().endsEveryCall ? deepest - depth : 0;
   while (depth > 0 && frames_[depth - 1].stack + stackSlack < stack) --depth;
   abandonFrom(depth);
+  return stack;
+}
+
+void Thread::abandon(weft_word ticket) {
+  if (const Frame* frame = frameOf(ticket)) abandonFrom(frame - frames_.data());
 }
 
 void Thread::abandonFrom(size_t depth) {

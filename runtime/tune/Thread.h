@@ -31,6 +31,8 @@ public:
   Frame* frameOf(weft_word ticket);
   /// Ends the frame, or returns the original's choice if a check must run that first.
   const weft_choice* leave(weft_word ticket, bool mayRepeat);
+  /// Ends a frame whose call threw.
+  void abandon(weft_word ticket);
   /// `tuner` is null for the innermost.
   void guardFailed(Tuner* tuner);
   /// A guard failed in a call that lies in one of the tuner's open regions, if there is one.
@@ -51,7 +53,8 @@ private:
   weft_call decide(Lane& lane, Inputs inputs, std::uintptr_t stack);
   Frame& push(Tuner& tuner, Lane* lane, const Plan& plan, std::uintptr_t stack);
   void abandonFrom(size_t depth);
-  void abandonDeeperThan(std::uintptr_t stack);
+  /// Returns the depth to note for a new frame of the tuner.
+  std::uintptr_t abandonDeeperThan(const Tuner& tuner, std::uintptr_t stack);
   void conclude(Frame& frame, const Outcome& outcome);
 
   std::unordered_map<std::uint64_t, Lane*> lanes_;

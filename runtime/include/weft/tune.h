@@ -352,6 +352,9 @@ WEFT_INLINE void weft_leave(weft_call call) {
   if (WEFT_RARELY_(call.ticket_ != 0)) weft_leave_(call.ticket_);
 }
 
+/* Ends a call that gave no result, in place of weft_leave. It is no sample. */
+WEFT_API void weft_abandon(weft_call call);
+
 /* Whether this call is measured, so that a metric is worth computing. */
 WEFT_INLINE int weft_measured(weft_call call) { return WEFT_RARELY_(call.ticket_ != 0) != 0; }
 

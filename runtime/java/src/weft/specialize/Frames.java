@@ -1,0 +1,35 @@
+package weft.specialize;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The frames that an instruction would have run in. Stack traces leave out the methods of a hidden class, so
+ * generated code puts these in their place.
+ *
+ * @param caller Null for the specialized method itself.
+ */
+public record Frames(StackTraceElement own, Frames caller) {
+  /** Adds the frames to the trace of an exception that was made in or beneath the caller. */
+  public static void restore(Throwable thrown, Frames frames) {
+    try {
+      List<StackTraceElement> trace = new ArrayList<>(Arrays.asList(thrown.getStackTrace()));
+      List<StackTraceElement> withThis = Arrays.asList(new Throwable().getStackTrace());
+      if (withThis.isEmpty()) return;
+      int at = trace.size() - (withThis.size() - 1);
+      if (at < 0 || !trace.subList(at, trace.size()).equals(withThis.subList(1, withThis.size()))) return;
+      List<StackTraceElement> missing = new ArrayList<>();
+      for (Frames frame = frames; frame != null; frame = frame.caller) missing.add(frame.own);
+      if (at > 0 && isSameMethod(trace.get(at - 1), missing.get(missing.size() - 1))) return;
+      trace.addAll(at, missing);
+      thrown.setStackTrace(trace.toArray(new StackTraceElement[0]));
+    } catch (RuntimeException | VirtualMachineError ignored) {
+      // The program must get its own exception, with whatever trace it has.
+    }
+  }
+
+  private static boolean isSameMethod(StackTraceElement one, StackTraceElement other) {
+    return one.getClassName().equals(other.getClassName()) && one.getMethodName().equals(other.getMethodName());
+  }
+}
