@@ -86,6 +86,18 @@ export default class Autotuner {
     return this.#open;
   }
 
+  get #always() {
+    return this.#open.facts.isJava ? "true" : "1";
+  }
+
+  /** @param {string} what */
+  #requireC(what) {
+    if (this.#open.facts.isJava)
+      throw new Refusal(`can't use ${what} here: it exists only for C and C++`, {
+        help: "docs/java-tuning.md lists what there is for Java",
+      });
+  }
+
   /**
    * Each distinct tuple of these values is tuned apart.
    * @param {...(string | string[])} expressions Valid at the site.
@@ -149,6 +161,7 @@ export default class Autotuner {
    * @param {import("./tuner/Staged.js").GeneratorOptions} [options]
    */
   addGenerator(fn, options = {}) {
+    this.#requireC("a staged generator");
     const { name, knobs, staged } = Staged.candidate(this.#plan.facts, fn, options);
     this.#add(name, { knobs });
     Object.assign(this.#plan.candidates.at(-1) ?? {}, { staged });
@@ -177,6 +190,7 @@ export default class Autotuner {
       if (!(other instanceof FunctionJp)) requireText(`the replacement for '${callee}'`, other);
     if (transform !== undefined && typeof transform !== "function")
       throw wrongArgument("the option 'transform'", "a function of the copy", transform);
+    if (generator !== undefined) this.#requireC("the option 'generator'");
     const values = [specialize].flat().map((value) => requireText("a value to specialize for", value));
     candidates.push({
       name,
@@ -214,6 +228,7 @@ export default class Autotuner {
    * @param {import("./tuner/ErrorBound.js").BoundOptions} [options]
    */
   errorBound(bound, options = {}) {
+    this.#requireC("an error bound");
     const plan = this.#plan;
     if (plan.regions || plan.metrics.some(({ name }) => name === "error"))
       throw new StrategyError("an error bound can't go with .check, with another bound or with a metric named 'error'");
@@ -282,7 +297,9 @@ export default class Autotuner {
       if ($function.params.length !== 5)
         throw new StrategyError(`'${$function.name}' doesn't have the signature of a search`, {
           notes: [{ at: $function, message: "it is declared here" }],
-          help: "declare it as: int f(const weft_space* space, int version, const weft_trial* trials, int count, double* knobs)",
+          help: plan.facts.isJava
+            ? "declare it as: static boolean f(double[][] values, int version, double[][] trials, double[] costs, double[] knobs)"
+            : "declare it as: int f(const weft_space* space, int version, const weft_trial* trials, int count, double* knobs)",
         });
       plan.search = { name: $function.name, $function };
     }
@@ -304,7 +321,7 @@ export default class Autotuner {
       );
     const text = values?.map((value, index) => `${operand(keys[index].text)} == ${literal(value)}`).join(" && ");
     rules.push({
-      when: written("the condition of a rule", values ? text || "1" : when),
+      when: written("the condition of a rule", values ? text || this.#always : when),
       version,
       knobs,
       at: host.here(),
@@ -448,7 +465,7 @@ export default class Autotuner {
     if (ms !== undefined) this.#option("WEFT_EVERY_MS", requireNumber("the number of milliseconds", ms, 0));
     if (when === undefined && at === undefined) return this;
     this.#plan.triggers.push({
-      when: written("the condition of a trigger", when ?? "1"),
+      when: written("the condition of a trigger", when ?? this.#always),
       $at: at && requirePoint("the trigger point", at),
     });
     return this.#option("WEFT_ON_TRIGGER", 1);
@@ -511,9 +528,11 @@ export default class Autotuner {
     if (plan.measurements.length > 0 && plan.metrics.length > 0)
       throw new StrategyError(`the tuner '${plan.name}' has metrics, of which .measured says nothing`, { help: "use .operatingPoints" });
     if (plan.metrics.length > 0) this.#requireObservable(plan.measured ?? plan.facts, "take metrics of");
+    const freezes = frozenReport || plan.isFrozen;
+    if (freezes) this.#requireC("freezing");
     // Loading is a good part of a small weave, so only the one that is needed is loaded.
     /** @type {typeof import("./tuner/Tuning.js").default} */
-    const weave = native.loadLibrary(`weft/tuner/${frozenReport || plan.isFrozen ? "Freezing" : "Tuning"}.js`).default;
+    const weave = native.loadLibrary(`weft/tuner/${freezes ? "Freezing" : plan.facts.isJava ? "java/Tuning" : "Tuning"}.js`).default;
     for (const knob of actingAs("build", () => whileBuilding(plan, () => weave(plan)))) knob.isBuilt = true;
   }
 }

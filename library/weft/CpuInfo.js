@@ -9,8 +9,10 @@ const SYSCONF_NAMES = { cores: 84, line: 190, caches: [188, 191, 194] };
 /**
  * @param {string} call Of a function of the runtime.
  * @param {number} sysconfName
+ * @param {string} javaField
  */
-function ask(call, sysconfName) {
+function ask(call, sysconfName, javaField) {
+  if (primitives.isJavaProgram()) return `weft.Cpu.${javaField}`;
   if (frozenReport) {
     primitives.declareOnUse("weft_sysconf", SYSCONF);
     return `weft_sysconf(${sysconfName})`;
@@ -24,12 +26,12 @@ function ask(call, sysconfName) {
 export default class CpuInfo {
   /** The processors that it may use. */
   static get cores() {
-    return ask("weft_cpu_cores()", SYSCONF_NAMES.cores);
+    return ask("weft_cpu_cores()", SYSCONF_NAMES.cores, "CORES");
   }
 
   /** The bytes of a cache line. */
   static get lineSize() {
-    return ask("weft_cpu_line()", SYSCONF_NAMES.line);
+    return ask("weft_cpu_line()", SYSCONF_NAMES.line, "LINE");
   }
 
   /**
@@ -38,6 +40,6 @@ export default class CpuInfo {
    */
   static cacheSize(level) {
     if (![1, 2, 3].includes(level)) throw wrongArgument("the level of a cache", "1, 2 or 3", level);
-    return ask(`weft_cpu_cache(${level})`, SYSCONF_NAMES.caches[level - 1]);
+    return ask(`weft_cpu_cache(${level})`, SYSCONF_NAMES.caches[level - 1], `CACHE${level}`);
   }
 }

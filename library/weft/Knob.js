@@ -57,7 +57,7 @@ function requireValues(name, values) {
  */
 function literalIn(code) {
   if (code === "true" || code === "false") return code === "true";
-  const number = /^-?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?(?=[ful]*$)/i.exec(code);
+  const number = /^-?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?(?=[fuld]*$)/i.exec(code);
   return number ? Number(number[0]) : undefined;
 }
 
@@ -99,7 +99,7 @@ export default class Knob {
     /** @type {KnobValue} */
     this.initial = this.values?.[0] ?? (typeof low === "number" ? low : 1);
     this.#start(initial ?? (typeof low === "string" ? low : this.initial));
-    /** Its type in C. */
+    /** Its type in the program. */
     this.type = Knob.#typeOf([...known, this.initial].filter((value) => typeof value === "number"));
     this.identifier = primitives.freshName(`${identifierFrom(name)}_knob`);
   }
@@ -181,11 +181,12 @@ export default class Knob {
   }
 
   /**
-   * That number as a C literal.
+   * That number as a literal.
    * @param {KnobValue} value
    */
   literalOf(value) {
-    return literal(this.numberOf(value), this.type === "double");
+    const suffix = this.type === "long" && primitives.isJavaProgram() ? "L" : "";
+    return literal(this.numberOf(value), this.type === "double") + suffix;
   }
 
   /**
@@ -194,10 +195,36 @@ export default class Knob {
    * @param {boolean} [asString]
    */
   decode(code, asString = false) {
-    if (!this.isNamed) return code;
+    if (!this.isNamed) return this.isBoolean && primitives.isJavaProgram() ? `(${code} != 0)` : code;
     const names = (this.values ?? []).map((name) => (asString ? quoted(String(name)) : name));
     const tests = names.slice(0, -1).map((name, index) => `${code} == ${index} ? ${name} : `);
     return `(${tests.join("")}${names.at(-1)})`;
+  }
+
+  #symbol = "";
+
+  /** Code for its number anywhere, once it is published. */
+  get published() {
+    if (!primitives.isJavaProgram()) return this.identifier;
+    return `((${this.type}) weft.Knobs.get("${this.#symbol}", ${this.literalOf(this.initial)}))`;
+  }
+
+  /**
+   * The statement that sets that number.
+   * @param {string} code
+   */
+  publishing(code) {
+    return primitives.isJavaProgram() ? `weft.Knobs.set("${this.#symbol}", ${code});` : `${this.identifier} = ${code};`;
+  }
+
+  /** @param {string} symbol */
+  #defineInC(symbol) {
+    const { identifier, type } = this;
+    const definition = `__attribute__((weak, visibility("hidden"))) __thread ${type} ${identifier}\n    __asm__("${symbol}")`;
+    const guard = `${identifier.toUpperCase()}_DEFINED`;
+    const initial = this.literalOf(this.initial);
+    primitives.declareOnUse(identifier, `#ifndef ${guard}\n#define ${guard}\n${definition} = ${initial};\n#endif`);
+    primitives.readOncePerCall(identifier, type);
   }
 
   /** Lets code anywhere in the program read the knob. */
@@ -211,11 +238,8 @@ export default class Knob {
     const { identifier, type } = this;
     // Files that are woven one at a time may give different knobs the same identifier.
     const symbol = `${identifier}_${primitives.fingerprint([], `${this.at.line} ${type} ${this.range ?? this.values}`).slice(0, 8)}`;
-    const definition = `__attribute__((weak, visibility("hidden"))) __thread ${type} ${identifier}\n    __asm__("${symbol}")`;
-    const guard = `${identifier.toUpperCase()}_DEFINED`;
-    const initial = this.literalOf(this.initial);
-    primitives.declareOnUse(identifier, `#ifndef ${guard}\n#define ${guard}\n${definition} = ${initial};\n#endif`);
-    primitives.readOncePerCall(identifier, type);
+    this.#symbol = symbol;
+    if (!primitives.isJavaProgram()) this.#defineInC(symbol);
     host.atEnd(() => {
       if (!this.isBuilt && !this.isSetByStrategy)
         host.warn(`knob '${this.name}' is in no tuner that was built, so it stays at ${show(this.initial)}`, {
@@ -251,10 +275,11 @@ export default class Knob {
     });
   }
 
-  /** The C expression that holds the knob's number. */
+  /** The expression that holds the knob's number. */
   #number() {
-    if (!transforming || !this.#liveIn(transforming).isParameter(this)) this.publish();
-    return this.identifier;
+    if (transforming && this.#liveIn(transforming).isParameter(this)) return this.identifier;
+    this.publish();
+    return this.published;
   }
 
   /**

@@ -2,6 +2,7 @@
 
 #include "model/Entry.h"
 #include "transform/code/Stretch.h"
+#include "transform/sites/JavaSites.h"
 
 namespace weft::model {
 namespace {
@@ -9,7 +10,8 @@ namespace {
 void guardCode(Call& c) {
   // The second may cost a parse, which ends the first node's life.
   for (const size_t index : {0, 1}) nodeToEdit(c.program, c.point(index));
-  guardStretch(c.program, nodeToEdit(c.program, c.point(0)), nodeToEdit(c.program, c.point(1)),
+  const Node& first = nodeToEdit(c.program, c.point(0));
+  (isJava(first) ? java::guardStretch : guardStretch)(c.program, first, nodeToEdit(c.program, c.point(1)),
                {c.text(2), c.text(3), c.text(4), c.text(5), c.text(6)});
 }
 

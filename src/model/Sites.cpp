@@ -3,7 +3,9 @@
 
 #include "model/Entry.h"
 #include "model/Families.h"
+#include "transform/java/Members.h"
 #include "transform/sites/Fingerprint.h"
+#include "transform/sites/JavaSites.h"
 #include "transform/sites/KnobVariables.h"
 #include "transform/sites/NoFusing.h"
 #include "transform/sites/Probe.h"
@@ -74,6 +76,7 @@ Value siteFacts(Call& c) {
   facts("site", &node)("name", site->name)("definition", site->definition)("exit", site->exit);
   facts("isCpp", universe.language == Language::Cpp)(
       "isC89", universe.standard < 1999 && universe.language == Language::C);
+  facts("isJava", isJava(node))("unset", site->unset);
   facts("isTemplate", node.is(Flag::Templated))("isRecursive", site->isRecursive)("isRepeatable",
                                                                                   site->isRepeatable);
   facts("isVoid", site->isVoid)("isRvalueReference", site->isRvalueReference)("resultType", site->resultType);
@@ -105,6 +108,7 @@ std::vector<Value> probeValues(Call& c) {
   for (const Probed& one : probe(c.program, c.handleAt(0), expressions, c.flag(2))) {
     Fields fields(c);
     fields("error", one.error)("help", one.help)("kind", kindNameOf(one.type.get()));
+    fields("isVolatile", one.type && one.type->isVolatile);
     fields("isObject", one.isObject)("isCopy", one.isCopy)("hasEffects", one.hasEffects);
     const Type unknown{.kind = Type::Kind::Dependent};
     const Type& type = one.type ? *one.type : unknown;
@@ -231,6 +235,13 @@ void addSites(Table& table) {
   table.addFunctions({
       query("siteFacts", "object | undefined", "What a tuner must know of its site.",
             {at, {"isOnlyMeasured", "boolean", true}}, siteFacts),
+      query("isJavaProgram", "boolean", "Whether the sources are Java.", {},
+            [](Call& c) { return java::isJavaProgram(c.program); }),
+      query("callContext", "string", "What may take the place of a call in Java.", {at},
+            [](Call& c) {
+              const java::CallContext context = java::contextOf(c.program.node(c.handleAt(0)));
+              return context == java::CallContext::Statement ? "statement" : context == java::CallContext::Alone ? "alone" : "operand";
+            }),
       query("probe", "object[]", "The types of expressions at a join point, or why they aren't valid there.",
             {at, {"expressions", "string[]"}, {"withResult", "boolean", true}}, probeValues),
       query("variableFacts", "object", "How a knob can reach a variable.", {{"variable", "Joinpoint"}, at},

@@ -1,6 +1,7 @@
 // Finds the stretches that `@concept_begin` and `@concept_end` comments mark.
 import host from "weft:host";
 
+import { primitives } from "../tuner/Primitives.js";
 import { functionsOf, placeOf, stretchOf } from "./Marks.js";
 
 /** @typedef {{$comment: Comment, name: string, isBegin: boolean}} Tag */
@@ -78,6 +79,7 @@ function stretchesOf([{ $comment, name }, end]) {
 /** In an order of marking that nests them as their comments do. */
 export function commentedStretches() {
   const all = host.root().files.flatMap(pairsIn).flatMap(stretchesOf);
+  if (primitives.isJavaProgram()) return all.reverse();
   // What is put first in a body later runs earlier, and what is put beside a statement later lies closer.
   const isBody = (/** @type {import("./Marks.js").Stretch} */ { $first, $last }) =>
     $first.instanceOf("function", "scope") && $first.equals($last);

@@ -11,7 +11,7 @@ const mostSmallTrips = 16;
 const quickCallee = new RegExp(
   "^(__builtin_.*|_mm.*|__assert_fail|__ctype_.*|__errno_location|abort|l{0,2}abs|(is|to)[a-z]+|" +
     "(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|hypot|exp2?|log(2|10)?|pow|fabs|floor|ceil|l?round|trunc|fm(in|ax|od|a)|copysign)[fl]?|" +
-    "min|max|clamp|move|forward|get|size|length|empty|data|at|front|back|c?begin|c?end)$",
+    "min|max|clamp|move|forward|get|size|length|empty|data|at|front|back|c?begin|c?end|charAt|isEmpty)$",
 );
 /** A variable with a cleanup doesn't work in these, or would be closed on another stack. */
 const unmarkable = /\b(musttail|naked|co_await|co_yield|co_return|omp\s+declare\s+(simd|target))\b/;

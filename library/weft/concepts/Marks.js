@@ -69,11 +69,27 @@ function variableOf({ name, kind, place }) {
   return { variable, definition: `WEFT_MARK(${variable}, ${fields});` };
 }
 
+/** The string that is a mark to weft.Mark. @param {Use["mark"]} mark */
+function javaNameOf({ name, kind, place: { file, line, column, endLine } }) {
+  return JSON.stringify(`${kind} ${line}:${column}-${endLine} ${name.replaceAll("\t", " ")}\t${file}`);
+}
+
+/** @param {Stretch} stretch @param {string} mark */
+function timeInJava({ name, $first, $last }, mark) {
+  const variable = primitives.freshName("weft_open");
+  const close = `${variable} = weft.Mark.end(${variable});`;
+  const ending = endings.get(name);
+  const end = ending ? `if (${variable} != 0) { ${close} ${ending.join("\n")} }` : close;
+  host.model.guardStretch($first, $last, variable, `int ${variable} = weft.Mark.begin(${mark});`, "", "", end);
+  marked.add(name);
+}
+
 /**
  * Defines the marks, in one piece for each file, and then weaves their uses in order.
  * @param {Use[]} uses
  */
 export function weaveMarks(uses) {
+  if (primitives.isJavaProgram()) return uses.forEach(({ mark, weave }) => weave(javaNameOf(mark)));
   /** @type {Map<string, {$file: FileJp, lines: string[]}>} */
   const files = new Map();
   for (const { mark } of uses) {
@@ -93,6 +109,7 @@ export function weaveMarks(uses) {
 
 /** @param {Stretch} stretch @returns {Use} */
 export function timing(stretch) {
+  if (primitives.isJavaProgram()) return { mark: stretch, weave: (mark) => timeInJava(stretch, mark) };
   const { name, $first, $last } = stretch;
   const weave = (/** @type {string} */ pointer) => {
     const inside = stretch.skipsRecursion ? primitives.freshName(`weft_in_${identifierFrom(name)}`) : "";

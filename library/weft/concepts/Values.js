@@ -29,6 +29,10 @@ function tripCounter($loop) {
   const $body = $loop.body;
   const weave = (/** @type {string} */ pointer) => {
     const variable = primitives.freshName("weft_loop");
+    if (primitives.isJavaProgram()) {
+      host.model.guardStretch($loop, $loop, variable, `long ${variable} = 0;`, "", "", `weft.Mark.count(${pointer}, ${variable});`);
+      return void $body.insertBegin(`++${variable};`);
+    }
     host.model.guardStretch($loop, $loop, variable, `WEFT_TRIPS(${variable}, ${pointer});`, "", "", "");
     $body.insertBegin(`++${variable}.count;`);
   };
@@ -75,6 +79,6 @@ export function counterOf($point) {
   const kind = type.isFloat ? "REAL_VALUE" : type.isSigned ? "SIGNED_VALUE" : "UNSIGNED_VALUE";
   const mark = { ...markAt($point, code), kind };
   const observe = observerOf($point);
-  const macro = type.isFloat ? "WEFT_COUNT_REAL" : "WEFT_COUNT_INTEGER";
+  const macro = primitives.isJavaProgram() ? "weft.Mark.count" : type.isFloat ? "WEFT_COUNT_REAL" : "WEFT_COUNT_INTEGER";
   return { mark, weave: (pointer) => observe(`${macro}(${pointer}, (${code}));`) };
 }

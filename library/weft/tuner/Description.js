@@ -1,8 +1,9 @@
 // The function that describes a tuner to the runtime, and the callbacks that it names.
-import { functionText, literal, quoted } from "./Code.js";
+import { literal, quoted } from "./Code.js";
 import { namesIn, parse, rewrite } from "./Expression.js";
 import { blaming } from "./Mistakes.js";
 import { primitives } from "./Primitives.js";
+import C from "./Syntax.js";
 
 /** @typedef {import("../Knob.js").default} Knob */
 /** @typedef {import("./Expression.js").Expression} Expression */
@@ -23,8 +24,10 @@ export default class Description {
    * @param {import("./Space.js").default} space
    * @param {import("./Inputs.js").default} inputs
    * @param {string} prefix
+   * @param {import("./Syntax.js").Syntax} [syntax]
    */
-  constructor(plan, space, inputs, prefix) {
+  constructor(plan, space, inputs, prefix, syntax = C) {
+    this.syntax = syntax;
     this.plan = plan;
     this.space = space;
     this.inputs = inputs;
@@ -52,12 +55,12 @@ export default class Description {
    * @param {Knob} knob
    */
   #readOwnValue(knob) {
-    const { site, kind } = this.plan.facts;
+    const { site, kind, isJava } = this.plan.facts;
     const { name, variable: $variable } = knob;
     const index = this.inputs.indexOf(name);
     if (!$variable || knob.initialAtRunTime !== name || !knob.followsProgram || index < this.inputs.keyCount) return;
     const isFresh = kind === "function" && $variable instanceof Param && !$variable.type.isReference;
-    if (isFresh || primitives.probe(site, [`&${name}`])[0].error) return;
+    if (isFresh || isJava || primitives.probe(site, [`&${name}`])[0].error) return;
     knob.remembersOwnValue = true;
     const input = this.inputs.all[index];
     const own = `WEFT_OWN_VALUE(${name})`;
@@ -103,27 +106,19 @@ export default class Description {
   #inCallback(expression) {
     return rewrite(expression, ({ text }) => {
       const knob = this.space.knobs.findIndex(({ identifier }) => identifier === text);
-      if (knob >= 0) return this.space.knobs[knob].type === "double" ? `knobs[${knob}]` : `WEFT_COUNT(knobs[${knob}])`;
+      if (knob >= 0) return this.syntax.knob(this.space.knobs[knob], `knobs[${knob}]`);
       const input = this.inputs.indexOf(text);
       return input >= 0 ? this.inputs.read(input) : undefined;
     });
   }
 
   /**
-   * @param {string} role
-   * @param {string} result
-   * @param {string[]} parameters
-   * @param {string[]} statements
+   * @param {string} setter
+   * @param {import("./Syntax.js").Callback} callback
    */
-  #addCallback(role, result, parameters, statements) {
-    const name = primitives.freshName(`${this.prefix}_${role}`);
-    const used = namesIn(statements.join(" "));
-    const unused = parameters.map((text) => text.replace(/.*\W/, "")).filter((one) => !used.includes(one));
-    const header = `static ${result} ${name}(${parameters.join(", ")})`;
-    this.#callbacks.push(
-      functionText(header, false, (body) => body.add(...unused.map((one) => `(void)${one};`), ...statements)),
-    );
-    return name;
+  #addCallback(setter, { text, name }) {
+    if (text) this.#callbacks.push(text);
+    this.#statements.push(`${setter}(tuner${name ? `, ${name}` : ""});`);
   }
 
   /**
@@ -146,17 +141,13 @@ export default class Description {
     const { name, values, isNamed, isBoolean, type } = knob;
     const initial = knob.literalOf(knob.initial);
     if (isNamed) {
-      this.#callbacks.push(
-        `static const char* const ${this.#valuesName(knob)}[] = {${values?.map((one) => quoted(String(one))).join(", ")}};`,
-      );
+      this.#callbacks.push(this.syntax.table("text", this.#valuesName(knob), values?.map((one) => quoted(String(one))) ?? []));
       this.#statements.push(
         `weft_add_named_knob(tuner, ${quoted(name)}, ${this.#valuesName(knob)}, ${values?.length}, ${initial});`,
       );
     } else {
       if (!knob.range)
-        this.#callbacks.push(
-          `static const double ${this.#valuesName(knob)}[] = {${values?.map((one) => knob.literalOf(one)).join(", ")}};`,
-        );
+        this.#callbacks.push(this.syntax.table("number", this.#valuesName(knob), values?.map((one) => knob.literalOf(one)) ?? []));
       const range = values ? this.#rangeOf(knob, String) : `weft_linear(${initial}, ${initial}, 1)`;
       const kind = isBoolean ? "WEFT_BOOL" : type === "double" ? "WEFT_DOUBLE" : "WEFT_INT";
       this.#statements.push(`weft_add_knob(tuner, ${quoted(name)}, ${kind}, ${range}, ${initial});`);
@@ -170,14 +161,13 @@ export default class Description {
     const statements = this.space.knobs.flatMap((knob, index) => {
       if (Description.#runTimeParts(knob).length === 0) return [];
       const spell = (/** @type {string | number} */ part) =>
-        typeof part === "number" ? literal(part) : `WEFT_REAL(${this.#inCallback(parse({ text: part, at: knob.at }))})`;
+        typeof part === "number" ? literal(part) : this.syntax.real(this.#inCallback(parse({ text: part, at: knob.at })));
       const initial = spell(knob.initialAtRunTime ?? knob.numberOf(knob.initial));
       const own = knob.startsAtVariable ? [`weft_set_own_value_(space, ${index}, ${initial});`] : [];
       return [`weft_set_range(space, ${index}, ${this.#rangeOf(knob, spell)}, ${initial});`, ...own];
     });
     if (statements.length === 0) return;
-    const name = this.#addCallback("ranges", "void", ["weft_space* space", "const weft_input* inputs"], statements);
-    this.#statements.push(`weft_set_ranges(tuner, ${name});`);
+    this.#addCallback("weft_set_ranges", this.syntax.callback(this.prefix, "ranges", statements));
   }
 
   #addFilter() {
@@ -185,13 +175,11 @@ export default class Description {
       const tests = versions.map((version) => `version == ${version}`).join(" || ");
       const applies =
         versions.length === this.space.live.length ? "" : versions.length > 1 ? `(${tests}) && ` : `${tests} && `;
-      return `if (${applies}!(${this.#inCallback(expression)})) return 0;`;
+      return `if (${applies}!(${this.#inCallback(expression)})) return ${this.syntax.truth(false)};`;
     });
     if (statements.length === 0) return;
-    const parameters = ["int version", "const double* knobs", "const weft_input* inputs"];
-    this.#statements.push(
-      `weft_set_filter(tuner, ${this.#addCallback("allows", "int", parameters, [...statements, "return 1;"])});`,
-    );
+    statements.push(`return ${this.syntax.truth(true)};`);
+    this.#addCallback("weft_set_filter", this.syntax.callback(this.prefix, "allows", statements));
   }
 
   #addRules() {
@@ -204,13 +192,7 @@ export default class Description {
       return `if (${test}) ${values.length ? `{ ${values.join("")}return ${version}; }` : `return ${version};`}`;
     });
     if (statements.length === 0) return;
-    const name = this.#addCallback(
-      "rule",
-      "int",
-      ["double* knobs", "const weft_input* inputs"],
-      [...statements, "return -1;"],
-    );
-    this.#statements.push(`weft_set_rule(tuner, ${name});`);
+    this.#addCallback("weft_set_rule", this.syntax.callback(this.prefix, "rule", [...statements, "return -1;"]));
   }
 
   #addMeasurements() {
@@ -219,7 +201,7 @@ export default class Description {
       // A rule's condition may have become a key too.
       const values = Array.from({ length: Math.max(this.inputs.keyCount, 1) }, (_, index) => literal(key[index] ?? 0));
       this.#statements.push(
-        `{ static const double key[] = {${values.join(", ")}}; weft_add_measurement(tuner, key, ${version}, ${seconds}); }`,
+        `{ ${this.syntax.table("local", "key", values)} weft_add_measurement(tuner, key, ${version}, ${seconds}); }`,
       );
     }
   }
@@ -227,15 +209,13 @@ export default class Description {
   #addSearch() {
     const { search, facts } = this.plan;
     if (search?.$function)
-      this.#statements.push(
-        `weft_set_own_search(tuner, ${primitives.declareFor(facts.site, search.$function, true).name});`,
-      );
+      this.#addCallback("weft_set_own_search", this.syntax.search(primitives.declareFor(facts.site, search.$function, true).name));
     else if (search) this.#statements.push(`weft_set_search(tuner, ${quoted(search.name)});`);
     for (const { version: name, knobs, at } of search?.list ?? []) {
       const { version, setting } = blaming(at, () => this.space.choice(name, knobs));
       const values = this.space.knobs.map((knob) => knob.literalOf(setting.get(knob) ?? knob.initial));
       this.#statements.push(
-        `{ static const double knobs[] = {${values.join(", ") || 0}}; weft_add_point(tuner, ${version}, knobs); }`,
+        `{ ${this.syntax.table("local", "knobs", values.length ? values : ["0"])} weft_add_point(tuner, ${version}, knobs); }`,
       );
     }
   }
@@ -268,12 +248,6 @@ export default class Description {
       ...plan.pointFiles.map((path) => `weft_load_points(tuner, ${quoted(path)});`),
     );
     const identity = identityOf([...this.#callbacks, ...this.#statements].join("\n"));
-    this.#statements.unshift(`weft_set_identity(tuner, "${identity} " __VERSION__);`);
-    const describe = functionText(
-      `__attribute__((unused)) static void ${this.name}(weft_tuner* tuner)`,
-      false,
-      (body) => body.add(...this.#statements),
-    );
-    return [...this.#callbacks, describe].join("\n\n");
+    return [...this.#callbacks, this.syntax.describe(this.name, identity, this.#statements)].join("\n\n");
   }
 }

@@ -57,7 +57,9 @@ export function numbersAt($at, sources, withResult = false) {
     throw new StrategyError(`the ${role} '${text}' is a '${spelling}', not a number`, {
       location: at,
       help:
-        kind === "sequence"
+        spelling.endsWith("[]")
+          ? `use its length, as in '${operand(text)}.length'`
+          : kind === "sequence"
           ? `use its length, as in '${operand(text)}.size()'`
           : "use a length, a member or a comparison",
     });
@@ -127,14 +129,30 @@ export default class Inputs {
   addExpressions(sources) {
     const fresh = sources.filter(({ text }) => this.indexOf(text) < 0);
     numbersAt(this.$site, fresh).forEach((type, index) => {
-      const { text } = fresh[index];
-      if (this.indexOf(text) >= 0) return;
-      const input = scalarInput(text, type, this.isCpp);
-      // The site may test for null before it reads, so a null pointer must be a scenario like any other.
-      const pointers = this.#pointersIn(text);
-      const tests = pointers.map((pointer) => `weft_not_null(${pointer})`).join(" && ");
-      this.all.push(tests ? { ...input, pointers, value: `(${tests} ? ${input.value} : weft_int(0))` } : input);
+      if (this.indexOf(fresh[index].text) < 0) this.all.push(this.scalar(fresh[index].text, type));
     });
+  }
+
+  /**
+   * @param {string} text
+   * @param {ValueType} type
+   * @returns {Input}
+   */
+  scalar(text, type) {
+    const input = scalarInput(text, type, this.isCpp);
+    // The site may test for null before it reads, so a null pointer must be a scenario like any other.
+    const pointers = this.#pointersIn(text);
+    const tests = pointers.map((pointer) => `weft_not_null(${pointer})`).join(" && ");
+    return tests ? { ...input, pointers, value: `(${tests} ? ${input.value} : weft_int(0))` } : input;
+  }
+
+  /**
+   * The inputs that read the values which the site is specialized for.
+   * @param {string[]} values
+   * @returns {Input[]}
+   */
+  specialized(values) {
+    return Specialization.inputs(this.$site, values);
   }
 
   /**
@@ -154,10 +172,9 @@ export default class Inputs {
    * @param {import("./Plan.js").default} plan
    */
   static keysOf({ facts, keys, keysAreSpecialized, candidates, rules }) {
-    const inputs = new Inputs(facts.site, facts.isCpp);
+    const inputs = new this(facts.site, facts.isCpp);
     inputs.addExpressions(keys.map((key) => ({ ...key, role: "scenario" })));
-    if (keysAreSpecialized)
-      inputs.all.push(...Specialization.inputs(/** @type {FunctionJp} */ (facts.site), candidates[0].specialize));
+    if (keysAreSpecialized) inputs.all.push(...inputs.specialized(candidates[0].specialize));
     // A rule is asked once for each scenario, so all that it looks at must be part of the scenario.
     for (const { when } of rules)
       if (!inputs.#decide(parse(when))) inputs.addExpressions([{ ...when, role: "condition" }]);

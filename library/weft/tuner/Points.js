@@ -41,8 +41,9 @@ export default class Points {
   /**
    * Checks their expressions, before anything is woven.
    * @param {import("./Weaver.js").default} weaver
+   * @param {typeof Inputs} [OwnInputs] Those of the site's language.
    */
-  constructor(weaver) {
+  constructor(weaver, OwnInputs = Inputs) {
     const { plan, facts, goals } = weaver;
     this.weaver = weaver;
     /** Whether other functions name the weft_site. */
@@ -60,22 +61,41 @@ export default class Points {
       goals.recorded.map(({ source }) => ({ ...source, role: "metric" })),
       true,
     );
-    this.keysAtUpdate = new Inputs($update, facts.isCpp);
+    this.keysAtUpdate = new OwnInputs($update, facts.isCpp);
     this.keysAtUpdate.addExpressions((plan.update?.keys ?? []).map((key) => ({ ...key, role: "scenario" })));
   }
 
   /** What comes first at the update point. */
   beforeUpdate() {
     const { plan, goals } = this.weaver;
-    const site = `&${this.site}`;
     const conditional = goals.states.filter(({ when }) => when);
     const otherwise = goals.states.find(({ when }) => !when) ?? goals.states[0];
     const state = conditional.map(({ name, when }) => `(${when?.text}) ? ${quoted(name)} : `).join("");
     return [
-      ...(state ? [`WEFT_FOLLOW_STATE(${site}, (${state}${quoted(otherwise.name)}));`] : []),
-      ...goals.changing.map(({ name, source }) => `WEFT_FOLLOW_GOAL(${site}, ${quoted(name)}, (${source.text}));`),
-      ...plan.triggers.filter(({ $at }) => !$at).map(({ when }) => `if (${when.text}) weft_trigger(${site});`),
+      ...(state ? [this.followingState(state + quoted(otherwise.name))] : []),
+      ...goals.changing.map(({ name, source }) => this.followingGoal(quoted(name), source.text)),
+      ...plan.triggers.filter(({ $at }) => !$at).map(({ when }) => this.triggering(when.text)),
     ];
+  }
+
+  /** @param {string} state */
+  followingState(state) {
+    return `WEFT_FOLLOW_STATE(&${this.site}, (${state}));`;
+  }
+
+  /** @param {string} goal @param {string} value */
+  followingGoal(goal, value) {
+    return `WEFT_FOLLOW_GOAL(&${this.site}, ${goal}, (${value}));`;
+  }
+
+  /** @param {string} condition */
+  triggering(condition) {
+    return `if (${condition}) weft_trigger(&${this.site});`;
+  }
+
+  /** @param {string} call @param {number} metric @param {string} value */
+  recording(call, metric, value) {
+    return `weft_record(${call}, ${metric}, WEFT_REAL((${value})));`;
   }
 
   /**
@@ -85,7 +105,7 @@ export default class Points {
   records(call, { isVoid }) {
     return this.weaver.goals.recorded.map(({ number, source }) => {
       const text = replaceNames(source.text, (name) => (name === "result" && !isVoid ? RESULT : undefined));
-      return `weft_record(${call}, ${number}, WEFT_REAL((${text})));`;
+      return this.recording(call, number, text);
     });
   }
 
@@ -100,7 +120,7 @@ export default class Points {
   }
 
   /** @param {Joinpoint} $at */
-  #declareSite($at) {
+  declareSite($at) {
     primitives.scaffoldAbove($at, `#include <weft/site.h>\nWEFT_SHARED_DECLARATION weft_site ${this.site};`);
   }
 
@@ -109,13 +129,13 @@ export default class Points {
    * @param {string} text
    */
   #putBefore($at, text) {
-    this.#declareSite($at);
+    this.declareSite($at);
     primitives.scaffoldBefore(this.weaver.outside($at), text);
   }
 
   /** @param {Inputs} inputs The site's. */
-  #updateText(inputs) {
-    const { plan, facts } = this.weaver;
+  #requireSameKeys(inputs) {
+    const { plan } = this.weaver;
     const keys = this.keysAtUpdate.all;
     const mismatch =
       keys.length !== inputs.all.length || keys.some(({ type }, index) => type !== inputs.all[index].type);
@@ -124,6 +144,11 @@ export default class Points {
         location: plan.update?.keys[0].at,
         help: `give one of the same type for each of: ${inputs.all.map(({ name }) => name).join(", ")}`,
       });
+  }
+
+  updateText() {
+    const { facts } = this.weaver;
+    const keys = this.keysAtUpdate.all;
     const [array, choice] = [this.weaver.fresh("keys"), this.weaver.fresh("choice")];
     const applying = this.#applying(choice);
     const update = `weft_update(&${this.site}, ${keys.length ? array : "WEFT_NULL"});`;
@@ -142,7 +167,7 @@ export default class Points {
   }
 
   /** @param {import("./Primitives.js").SiteFacts} facts */
-  #measure(facts) {
+  measure(facts) {
     const isUpdate = !this.weaver.plan.update;
     const call = this.weaver.fresh("measurement");
     const records = this.records(call, facts);
@@ -151,7 +176,7 @@ export default class Points {
       const copy = Variants.original(facts, []);
       original = `${copy.callee}(${argumentsOf(copy, String).join(", ")})`;
     }
-    this.#declareSite(facts.site);
+    this.declareSite(facts.site);
     const enter = new Lines(facts.isC89).add(...(isUpdate ? this.beforeUpdate() : []));
     enter.declare(`${records.length ? "" : "WEFT_SCOPED "}weft_call ${call} = weft_start(&${this.site});`);
     weaveDispatch(facts, prepare(facts), {
@@ -168,16 +193,17 @@ export default class Points {
   /** @param {Inputs} inputs The site's. */
   weave(inputs) {
     const { triggers, update, measured } = this.weaver.plan;
+    if (update) this.#requireSameKeys(inputs);
     const all = [
       ...triggers.flatMap(({ when, $at }) =>
-        $at ? { $at, text: `if (${when.text}) weft_trigger(&${this.site});` } : [],
+        $at ? { $at, text: this.triggering(when.text) } : [],
       ),
-      ...(update ? [{ $at: update.$at, text: this.#updateText(inputs) }] : []),
+      ...(update ? [{ $at: update.$at, text: this.updateText() }] : []),
     ];
     // Where they meet, they run in this order. What is put in a scope later runs earlier.
     const isScope = (/** @type {{$at: Joinpoint}} */ { $at }) => $at.instanceOf(["function", "body"]);
     for (const { $at, text } of all.filter((point) => !isScope(point))) this.#putBefore($at, text);
-    if (measured) this.#measure(measured);
+    if (measured) this.measure(measured);
     for (const { $at, text } of all.filter(isScope).reverse()) this.#putBefore($at, text);
   }
 }

@@ -11,6 +11,7 @@ import host from "weft:host";
  * @property {number} size
  * @property {boolean} isSigned
  * @property {boolean} isConst
+ * @property {boolean} isVolatile
  * @property {boolean} isTrivial
  * @property {boolean} isObject It names an object.
  * @property {boolean} isCopy It names a parameter that is passed by value.
@@ -29,6 +30,7 @@ import host from "weft:host";
  * @property {Joinpoint} site The join point itself or, for a function's body, the function.
  * @property {string} name
  * @property {boolean} isCpp
+ * @property {boolean} isJava
  * @property {boolean} isC89
  * @property {boolean} isTemplate
  * @property {boolean} isRecursive
@@ -42,6 +44,7 @@ import host from "weft:host";
  * @property {string} lambdaResult Of a call that only a lambda can enclose: the type that it returns.
  * @property {FunctionJp} [definition] The function that versions are copies of.
  * @property {string[]} carried Of a statement: the locals that it reads and then changes.
+ * @property {string[]} unset Those of them that may have no value before it.
  * @property {Joinpoint} [exit] Of a statement: a jump out of it.
  */
 
@@ -87,6 +90,8 @@ import host from "weft:host";
  * @property {(identifier: string, declaration: string) => void} declareOnUse
  * @property {(identifier: string, type: string) => void} readOncePerCall
  * @property {(wanted: string) => string} freshName
+ * @property {() => boolean} isJavaProgram
+ * @property {(call: Joinpoint) => "statement" | "alone" | "operand"} callContext In Java; one is alone as a lambda's body or in a `for`.
  * @property {() => void} requireRuntime
  * @property {(on: boolean) => void} reportFailedGuards
  */

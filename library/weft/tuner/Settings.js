@@ -18,7 +18,7 @@ export function converted(isCpp, type, code) {
 
 /** @param {Vardecl | Field} $variable */
 function holdsText($variable) {
-  return /\bchar\b.*\*|string/.test($variable.type.code);
+  return /\bchar\b.*\*|string|^String$/.test($variable.type.code);
 }
 
 /**
@@ -41,7 +41,7 @@ export function connectVariables(knobs, $update, $site) {
     if (isLocal && (!isInScope || isConst) && $variable.init) {
       knob.initializesVariable = true;
       knob.publish();
-      $variable.setInit(knob.decode(knob.identifier, holdsText($variable)));
+      $variable.setInit(knob.decode(knob.published, holdsText($variable)));
     } else if (isConst) {
       throw refuse("it is const", "put a new Knob in the code that uses it");
     } else if (!isInScope) {
@@ -73,7 +73,7 @@ export function parametersAmong(live) {
  * @param {Values} valueOf
  */
 export function publishing(knobs, valueOf) {
-  return knobs.filter((knob) => knob.isPublished).map((knob) => `${knob.identifier} = ${valueOf(knob)};`);
+  return knobs.filter((knob) => knob.isPublished).map((knob) => knob.publishing(valueOf(knob)));
 }
 
 /**

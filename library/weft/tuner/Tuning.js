@@ -1,6 +1,4 @@
 // Weaves a tuner that chooses as the program runs.
-import host from "weft:host";
-
 import Specialization from "../Specialization.js";
 import { comment, quoted } from "./Code.js";
 import Description from "./Description.js";
@@ -10,7 +8,7 @@ import { blaming } from "./Mistakes.js";
 import Points, { inputArray, valuesIn } from "./Points.js";
 import { primitives } from "./Primitives.js";
 import { checkStatements } from "./Regions.js";
-import { argumentsOf, assigning, publishing } from "./Settings.js";
+import { argumentsOf, publishing } from "./Settings.js";
 import Weaver from "./Weaver.js";
 
 /** @typedef {import("./Variants.js").Variant} Variant */
@@ -28,21 +26,7 @@ class Tuning extends Weaver {
     this.description = new Description(plan, this.space, this.inputs, this.prefix);
     this.points = new Points(this);
     this.checks = plan.regions && checkStatements(this.facts, plan.regions, this.call, plan.errorBound);
-    if (this.checks) this.#requireCheckable();
-  }
-
-  /** A check runs the site again with the original's settings, so these must be the site's to change. */
-  #requireCheckable() {
-    const { plan, space } = this;
-    if (plan.measured)
-      throw new Refusal(`can't check '${plan.name}': what is measured lies apart from the site`, {
-        help: "leave out .check or .measureAround, or take what is measured as the site",
-      });
-    const knob = plan.update && space.knobs.find((one) => one.variable && !one.initializesVariable);
-    if (knob)
-      throw new Refusal(`can't check '${plan.name}': '${knob.name}' is set before the site, for both of its runs`, {
-        help: "leave out .check or .updateBefore, or take the update point as the site",
-      });
+    if (this.checks) this.requireCheckable();
   }
 
   /**
@@ -51,15 +35,9 @@ class Tuning extends Weaver {
    * @param {Variant[]} variants
    */
   #specialize(maker, variants) {
-    const specialized = variants.filter(({ version }) => this.plan.candidates[version - 1].specialize.length > 0);
-    return specialized.flatMap((variant) => {
+    return this.specializedAmong(variants).flatMap((variant) => {
       const { version, leading, $code } = variant;
-      const { name, at, specialize, generator, keep, algorithm } = this.plan.candidates[version - 1];
-      if (specialized.some((other) => other !== variant && other.version === version))
-        throw new StrategyError(`version '${name}' is specialized, and also needs a copy for each value of a knob`, {
-          location: at,
-          help: "add a version for each value, in a loop",
-        });
+      const { at, specialize, generator, keep, algorithm } = this.plan.candidates[version - 1];
       primitives.scaffoldAbove($code ?? this.facts.site, "#include <weft/jit.h>");
       const options = { knobs: leading.length, generator, keep };
       const specialization = blaming(
@@ -136,37 +114,15 @@ class Tuning extends Weaver {
       .declare(scope);
   }
 
-  /**
-   * Sets a knob's variable at the site. Versions in which the knob doesn't live keep the caller's argument.
-   * @param {import("../Knob.js").default} knob
-   */
-  #assigning(knob) {
-    const { call, facts, space } = this;
-    const isArgument = facts.kind === "function" && knob.variable instanceof Param;
-    const tests = space.versionsWith([knob]).map((version) => `${call}.choice->version == ${version}`);
-    const isScoped = isArgument && !space.siteKnobs.includes(knob);
-    const condition = isScoped ? `(${tests.join(" || ")})` : `!${call}.choice->as_written`;
-    return assigning([knob], this.values, condition, facts.isCpp);
-  }
-
   /** @param {boolean} isInstance */
   #siteValue(isInstance) {
     const [name, describe] = [quoted(this.plan.name), this.description.name];
     return isInstance ? `WEFT_INSTANCE(${name}, __PRETTY_FUNCTION__, ${describe})` : `WEFT_SITE(${name}, ${describe})`;
   }
 
-  /** The code that knowledge of this tuner holds for, as far as it is known before anything is woven. */
-  #fingerprint() {
-    const { candidates, measured, search } = this.plan;
-    const $candidates = candidates.map(({ algorithm, staged }) => algorithm?.function ?? staged?.$function);
-    const $others = [measured?.site, search?.$function, ...$candidates];
-    const $code = [this.facts.site, ...$others, ...this.$replacements].filter((one) => one !== undefined);
-    return primitives.fingerprint($code, host.readFile(host.here().file));
-  }
-
   weave() {
     const { plan, facts, space, points, call, checks, values: valueOf } = this;
-    const before = this.#fingerprint();
+    const before = this.fingerprint();
     primitives.requireRuntime();
     const maker = this.start();
     const variants = maker.makeAll();
@@ -181,22 +137,15 @@ class Tuning extends Weaver {
     const branches = variants.map((variant, index) =>
       this.#branch(variant, variants[index + 1]?.version !== variant.version),
     );
-    const assignments = this.$update ? [] : space.knobs.flatMap((knob) => this.#assigning(knob));
+    const assignments = this.$update
+      ? []
+      : space.knobs.flatMap((knob) => this.assigningAtSite(knob, valueOf, `${call}.choice->version`, `${call}.choice->as_written`));
     const hasTailCalls = facts.kind === "function" && !observer && !this.reenters && branches.length > 0;
     const settled = [...publishing(space.knobs, valueOf), ...assignments, ...returns(facts, branches)];
     const enter = this.#enter(lines, !observer, hasTailCalls ? settled : undefined);
 
-    const changed = variants
-      .filter(({ version }) => plan.candidates[version - 1].transform)
-      .map(({ $code }) => $code?.code);
-    const spelled = JSON.stringify([
-      before,
-      changed,
-      records,
-      plan.candidates.map(({ algorithm, replace }) => [algorithm?.name, `${Object.entries(replace)}`]),
-    ]);
     const description = this.description.text(
-      (text) => primitives.fingerprint([], spelled + text),
+      this.identifying(before, variants, records),
       [...this.goals.description, ...(plan.errorBound ? [plan.errorBound.description] : [])],
       generators,
     );

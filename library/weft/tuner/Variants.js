@@ -101,9 +101,9 @@ export default class Variants {
       const $original = algorithm ? algorithm.function : definition;
       if (!$original?.hasDefinition)
         throw new Refusal(
-          `can't make version '${name}': the source of '${algorithm?.name ?? this.facts.name}' is not in this weave`,
+          `can't make version '${name}': the source of '${algorithm?.name ?? this.facts.name}' is not in this weave${algorithm ? "" : ", or it can be overridden"}`,
           {
-            help: "give weft the file that defines it, or use .addAlgorithm with no changes",
+            help: "give weft the file that defines it, take that as the site, or use .addAlgorithm with no changes",
           },
         );
       const { copy, callee } = primitives.copyFunction(site, $original, wanted, options);

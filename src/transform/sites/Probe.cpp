@@ -8,6 +8,7 @@
 #include "base/Spelling.h"
 #include "transform/code/Layout.h"
 #include "transform/code/Lookup.h"
+#include "transform/sites/JavaSites.h"
 #include "transform/sites/Reach.h"
 #include "transform/sites/Signature.h"
 
@@ -77,6 +78,7 @@ const Node* parameterTyping(const Node& place, const std::string& expression) {
 
 /// An expression of the type that `place` returns; empty if there is none.
 std::string standInForResult(Program& program, const Node& place) {
+  if (isJava(place) && place.kind == Kind::Function) return java::standInFor(functionTypeOf(place)->element);
   if (place.kind == Kind::Call)
     return place.type && place.type->kind == Type::Kind::Void ? "" : "(" + program.textOf(place) + ")";
   const Type* result = place.kind == Kind::Function ? functionTypeOf(place)->element : nullptr;
@@ -138,6 +140,7 @@ std::vector<Probed> probe(Program& program, const Handle& place, const std::vect
   const std::string standIn = withResult ? standInForResult(program, *node) : "";
   std::vector<Probed> all(expressions.size());
   std::vector<std::string> probes;
+  std::vector<std::pair<std::string, std::string>> labelled;
   bool needsParse = false;
   for (size_t index = 0; index < expressions.size(); ++index) {
     if (all[index].error = faultInShape(expressions[index]); !all[index].error.empty()) return all;
@@ -147,14 +150,15 @@ std::vector<Probed> probe(Program& program, const Handle& place, const std::vect
     if (typing) all[index] = parameter ? probedAs(*parameter) : Probed{.type = probedAs(*typing).type};
     needsParse = needsParse || !typing;
     probes.push_back(fmt::format("(void){}, (void)({})", probeLabel(index), text));
+    labelled.emplace_back(probeLabel(index), text);
   }
   if (!needsParse) return all;
 
   const Tree& tree = *node->tree;
   SourceFile& file = program.fileOf(tree);
   const Range whole{0, static_cast<Offset>(tree.expanded->text.size())};
-  const std::string text =
-      program.copyOf(tree, whole, planProbes(*node, joinedWith(probes, ", "))).flatText();
+  const EditPlan plan = isJava(*node) ? java::planProbes(*node, labelled) : planProbes(*node, joinedWith(probes, ", "));
+  const std::string text = program.copyOf(tree, whole, plan).flatText();
   ParseRequest request = program.currentUnit(file);
   std::erase_if(request.overlays, [&](const FileOverlay& overlay) { return overlay.path == file.path(); });
   request.overlays.push_back({file.path(), text});

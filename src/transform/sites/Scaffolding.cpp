@@ -4,6 +4,7 @@
 #include "transform/code/Layout.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/Reindent.h"
+#include "transform/sites/JavaSites.h"
 #include "transform/sites/Reach.h"
 
 namespace weft {
@@ -38,15 +39,17 @@ const Node& statementAround(const Program& program, const Node& node) {
   if (!statement)
     refuseAt(program, node, "can't put a point of a tuner here: it is outside any function",
              "this is the place", "name a function, a call or a statement");
+  while (isJava(node) && statement->parent->kind == Kind::Label) statement = statement->parent;
   return *statement;
 }
 
 }  // namespace
 
 void scaffoldAbove(Program& program, const Node& node, std::string_view text) {
-  const Range anchor = wholeExtentOf(outermostAround(node));
+  const Range anchor = isJava(node) ? java::outermostMemberAround(program, node) : wholeExtentOf(outermostAround(node));
+  const std::string indentation = isJava(node) ? program.indentationAt(*node.tree, anchor.begin) : "";
   const std::string lead = startsLine(*node.tree, anchor.begin) ? "" : "\n";
-  const Snippet code = Snippet::hidden(lead + inLocalStyle(program, node, text, "") + "\n\n");
+  const Snippet code = Snippet::hidden(lead + inLocalStyle(program, node, text, indentation) + "\n\n" + indentation);
   program.apply(*node.tree, EditPlan().insert(anchor, Side::Before, code));
 }
 

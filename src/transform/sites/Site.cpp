@@ -8,6 +8,7 @@
 #include "analysis/Liveness.h"
 #include "transform/code/Layout.h"
 #include "transform/code/Lookup.h"
+#include "transform/sites/JavaSites.h"
 #include "transform/sites/Reach.h"
 #include "transform/sites/Signature.h"
 
@@ -73,6 +74,7 @@ Site::Argument forwarding(Program& program, const Node& parameter) {
   const std::string name = nameOrGiveOne(program, parameter);
   const Type& type = *parameter.symbol->type;
   const std::vector<CodeToken> tokens = tokensIn(*parameter.tree, parameter.range);
+  if (isJava(parameter)) return {name, name};
   const bool isPack = std::ranges::any_of(
       tokens, [](const CodeToken& token) { return token.text == "..." && token.depth == 0; });
   const std::string expansion = isPack ? "..." : "";
@@ -98,10 +100,10 @@ Site examineFunction(Program& program, const Node& function, bool isOnlyMeasured
   if (!isOnlyMeasured) {
     if (function.is(Flag::Constructor) || function.is(Flag::Destructor))
       refuseSite(program, function, what, "it is a constructor or destructor", inside);
-    if (type.isVariadic)
+    if (type.isVariadic && !isJava(function))
       refuseSite(program, function, what, "its variable arguments can't be passed on",
                  "take a call of it as the site");
-    if (name == "main" && !function.symbol->owner)
+    if (name == "main" && (isJava(function) ? function.is(Flag::Static) : !function.symbol->owner))
       refuseSite(program, function, what, "it is entered only once", inside);
     requireOwnTeam(program, function, what);
   }
@@ -203,9 +205,7 @@ Site examineStatement(Program& program, const Node& statement) {
   return site;
 }
 
-}  // namespace
-
-std::optional<Site> examineSite(Program& program, const Node& node, bool isOnlyMeasured) {
+std::optional<Site> examineAnySite(Program& program, const Node& node, bool isOnlyMeasured) {
   const bool isFunctionBody = node.role == Role::Body && node.parent->kind == Kind::Function;
   if (node.kind == Kind::Function || isFunctionBody) {
     const Node* definition = definitionOf(program, isFunctionBody ? *node.parent : node);
@@ -213,10 +213,18 @@ std::optional<Site> examineSite(Program& program, const Node& node, bool isOnlyM
     return examineFunction(program, *definition, isOnlyMeasured);
   }
   if (node.kind == Kind::Call) return examineCall(program, node);
-  if (node.kind == Kind::Lambda) return examineStatement(program, *node.child(Role::Body));
+  if (node.kind == Kind::Lambda && node.child(Role::Body)->isStatement()) return examineStatement(program, *node.child(Role::Body));
   if (node.isStatement()) return examineStatement(program, node);
   throw Error(Diagnostic{.message = "the site of a tuner must be a function, a call or a statement",
                          .notes = {{program.locationOf(node), "this is what it was given"}}});
+}
+
+}  // namespace
+
+std::optional<Site> examineSite(Program& program, const Node& node, bool isOnlyMeasured) {
+  std::optional<Site> site = examineAnySite(program, node, isOnlyMeasured);
+  if (site && isJava(node)) java::completeSite(program, *site);
+  return site;
 }
 
 }  // namespace weft

@@ -37,6 +37,8 @@ struct Site {
   const Node* definition = nullptr;
   /// Of a statement: the locals that it changes, and whose old or new value matters.
   std::vector<std::string> carried;
+  /// Of those, in Java: the ones that may have no value before it.
+  std::vector<std::string> unset;
   const Node* exit = nullptr;
 };
 

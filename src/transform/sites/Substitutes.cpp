@@ -9,6 +9,7 @@
 #include "transform/code/Declarator.h"
 #include "transform/code/Lookup.h"
 #include "transform/sites/Probe.h"
+#include "transform/sites/JavaSites.h"
 #include "transform/sites/Reach.h"
 #include "transform/sites/Signature.h"
 
@@ -16,8 +17,7 @@ namespace weft {
 namespace {
 
 std::string lastPartOf(const std::string& name) {
-  const size_t separator = name.rfind("::");
-  return separator == std::string::npos ? name : name.substr(separator + 2);
+  return name.substr(name.find_last_of(":.") + 1);
 }
 
 [[noreturn]] void rejectUnknown(Program& program, const std::string& name) {
@@ -40,6 +40,9 @@ std::string lastPartOf(const std::string& name) {
 }
 
 Substitute findInLibrary(Program& program, const Handle& model, const std::string& name) {
+  // A method has no type to ask for; javac will check the call.
+  if (isJava(program.node(model)) && name.find('.') != std::string::npos) return {{}, name};
+  if (isJava(program.node(model))) rejectUnknown(program, name);
   const Probed probed = probe(program, model, {name}).front();
   // An overloaded name has no type of its own; the compiler will choose at the call.
   if (probed.error.find("overloaded") != std::string::npos) return {{}, name};
@@ -118,8 +121,9 @@ std::vector<const Node*> functionsNamed(Program& program, const Node& near, cons
   std::vector<const Node*> found;
   for (SourceFile* file : program.files())
     for (const Node* node : nodesNamed(program.tree(*file), lastPartOf(name))) {
-      if (node->kind != Kind::Function ||
-          !("::" + pathOf(*node->symbol)).ends_with(name.starts_with("::") ? name : "::" + name))
+      if (node->kind != Kind::Function) continue;
+      if (isJava(*node) ? !("." + node->symbol->qualifiedName).ends_with("." + name)
+                        : !("::" + pathOf(*node->symbol)).ends_with(name.starts_with("::") ? name : "::" + name))
         continue;
       const Node* definition = definitionOf(program, *node);
       const auto isSame = [&](const Node* other) { return isSameSymbol(other->symbol, node->symbol); };
@@ -148,7 +152,7 @@ Substitute findSubstitute(Program& program, const Handle& model, const FunctionC
   }
   std::vector<Note> others;
   for (const Node* one : named) {
-    if (haveSameSignature(node, *one)) return {program.handleOf(*one), pathOf(*one->symbol)};
+    if (haveSameSignature(node, *one)) return {program.handleOf(*one), isJava(*one) ? one->symbol->name : pathOf(*one->symbol)};
     others.push_back({program.locationOf(*one->tree, one->name),
                       fmt::format("'{}' is {}", one->text, describeSignature(*one))});
   }
@@ -164,6 +168,12 @@ bool mayCall(Program& program, const Substitute& substitute, const Node& functio
 
 Callee declareFor(Program& program, const Node& user, const Node& function, bool atFileScope) {
   const Symbol& symbol = *function.symbol;
+  if (isJava(function)) {
+    Callee callee = java::calleeBeside(symbol, symbol.name);
+    // Copies in other classes may call it too.
+    if (user.kind == Kind::Call) callee.name = java::shortened(callee.name, user);
+    return callee;
+  }
   const size_t templateParameters = templateParametersOf(function).size();
   Callee callee{
       .name = pathOf(symbol),

@@ -10,6 +10,7 @@
 #include "transform/code/Declarator.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/Repeat.h"
+#include "transform/sites/JavaSites.h"
 #include "transform/sites/Reach.h"
 #include "transform/sites/Signature.h"
 
@@ -24,11 +25,11 @@ bool namesFunction(const Node& node) {
 /// Which overload is meant, where the tree knows.
 std::string keyOf(const Node& use) { return use.symbol ? use.symbol->id : std::string(nameOf(use)); }
 
-std::string leadingParametersOf(const VersionOptions& options) {
+std::string leadingParametersOf(const VersionOptions& options, const Node& code) {
   std::vector<std::string> parameters;
   parameters.reserve(options.leading.size());
   for (const auto& [type, name] : options.leading)
-    parameters.push_back(fmt::format("__attribute__((unused)) const {} {}", type, name));
+    parameters.push_back(fmt::format("{} {} {}", isJava(code) ? "final" : "__attribute__((unused)) const", type, name));
   return joinedWith(parameters, ", ");
 }
 
@@ -46,6 +47,10 @@ public:
     if (options_.replacements.empty()) return;
     if (const Node& node = program_.node(code); node.kind == Kind::Function) root_ = keyOf(node);
     prepareUsesIn(code);
+    if (targets_.empty() && isJava(program_.node(code)))
+      refuseAt(program_, program_.node(code),
+               fmt::format("can't replace '{}': only methods that can be overridden call it", options_.replacements.begin()->first),
+               "this is the code", "take the method that calls it as the site");
   }
 
   void plan(const Node& code, EditPlan& changes) const {
@@ -54,7 +59,8 @@ public:
       if (found == targets_.end()) continue;
       const bool keepsObject =
           found->second.isMember && (use.kind == Kind::Member || (use.symbol && use.symbol->isMember));
-      changes.replace({keepsObject ? use.name.begin : use.range.begin, use.name.end}, found->second.name);
+      changes.replace({keepsObject ? use.name.begin : use.range.begin, use.name.end},
+ isJava(use) ? java::shortened(found->second.name, use) : found->second.name);
     }
   }
 
@@ -62,6 +68,8 @@ public:
   Handle clone(const Handle& function, const Handle& user, const std::string& name,
                CloneOptions options) const {
     options.isPrivate = &function.file() == &user.file() || function.file().isHeader();
+    if (const Node& original = program_.node(function); options.isPrivate && isJava(original))
+      options.isPrivate = &outermostAround(original) == &outermostAround(program_.node(user));
     options.side = Side::Before;
     options.recurseIntoCopy = !targets_.contains(keyOf(program_.node(function))) && options.recurseIntoCopy;
     options.change = [&](const Node& original, EditPlan& changes) {
@@ -136,7 +144,7 @@ private:
       const std::string name =
           program_.freshName(options_.name + (isIdentifier(use.symbol->name) ? "_" + use.symbol->name : ""));
       path.replace(path.size() - use.symbol->name.size(), std::string::npos, name);
-      targets_[key] = {use.symbol->isMember ? name : path, use.symbol->isMember};
+      targets_[key] = isJava(use) ? java::calleeBeside(*use.symbol, name) : Callee{use.symbol->isMember ? name : path, use.symbol->isMember};
       prepareUsesIn(original);
       goBetweens_[key] = clone(original, code, name, {});
     }
@@ -166,7 +174,7 @@ FunctionVersion copyFunctionFor(Program& program, const Handle& site, const Hand
   const std::string name = program.freshName(options.name);
   const Handle copy = redirection.clone(
       function, site, name,
-      {.leadingParameters = leadingParametersOf(options), .leadingArguments = joinedWith(names, ", ")});
+      {.leadingParameters = leadingParametersOf(options, program.node(function)), .leadingArguments = joinedWith(names, ", ")});
 
   // A copy just above the site is in scope there, and asking about it would take a parse.
   if (const Node& original = program.node(function); &original == &program.node(site))
@@ -200,8 +208,8 @@ Handle copyStatementFor(Program& program, const Handle& statement, const Version
 
 OutlinedCopy outlineStatementFor(Program& program, const Handle& statement, const VersionOptions& options) {
   const Node& node = program.freshNode(statement);
-  OutlinedCopy outlined =
-      outlineCopy(program, node, node, program.freshName(options.name), leadingParametersOf(options));
+  const std::string name = program.freshName(options.name), leading = leadingParametersOf(options, node);
+  OutlinedCopy outlined = isJava(node) ? java::outlineCopy(program, node, name, leading) : outlineCopy(program, node, node, name, leading);
   Redirection redirection(program, options);
   redirection.prepare(outlined.function);
   if (options.replacements.empty()) return outlined;
