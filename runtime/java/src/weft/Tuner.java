@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 
 /**
  * A tuned site. The weaver writes a subclass for each, whose {@code enter} compares the call's inputs with the
- * thread's lanes and, only where none lets it pass, asks {@link #enterSlowly}. docs/java-tuning.md shows one.
+ * thread's lanes and, only where none lets it pass, asks {@link #enterSlowly}.
  */
 public abstract class Tuner extends Description {
   private static final int BUCKETS = 64, LONGEST_CHAIN = 8;

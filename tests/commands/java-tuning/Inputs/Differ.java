@@ -34,7 +34,11 @@ public class Differ {
   }
 
   public static void main(String[] args) throws Exception {
-    Class<?> type = Class.forName(args[0]), made = Class.forName(args[args.length - 1]);
+    for (String name : args) compare(Class.forName(name.split("\\$")[0]), Class.forName(name));
+  }
+
+  /** Runs the methods of {@code type} on objects of {@code made}. */
+  static void compare(Class<?> type, Class<?> made) throws Exception {
     MethodHandles.Lookup lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());
     Method[] methods = type.getDeclaredMethods();
     Arrays.sort(methods, Comparator.comparing(Method::getName));
@@ -66,6 +70,6 @@ public class Differ {
           }
       }
     }
-    System.out.println(compared + " compared, " + differed + " differed");
+    System.out.println(made.getName() + ": " + compared + " compared, " + differed + " differed");
   }
 }
