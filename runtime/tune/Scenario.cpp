@@ -296,21 +296,21 @@ bool Scenario::addToBatch(Candidate& candidate, std::span<const double> call) {
 }
 
 /// Whether this call ran the code that the candidate will keep.
-bool Scenario::isWarm(Candidate& candidate, double seconds) {
+bool Scenario::isWarm(Candidate& candidate, const Outcome& outcome) {
   const Description& description = context_.description;
   // A program that makes a few calls never has them warm, so cold is what counts.
   if (!description.compilerActivity || race_.seldomCalled()) return true;
   const Version& version = description.versions[candidate.configuration.version];
   const Candidate*& first = context_.firstToWarm[candidate.configuration.version];
   bool isNewCode = !first || first == &candidate || version.generate || version.hasCopies;
-  if (!candidate.warmth.take(seconds, description.compilerActivity(), isNewCode)) return false;
+  if (!candidate.warmth.take(outcome.sample[0], outcome.excuse, description.compilerActivity(), isNewCode)) return false;
   if (!first) first = &candidate;
   return true;
 }
 
 void Scenario::takeTrial(Candidate& candidate, const Outcome& outcome) {
   double seconds = outcome.sample[0];
-  if (!isWarm(candidate, seconds)) {
+  if (!isWarm(candidate, outcome)) {
     tally_.trialSeconds += seconds;
     tally_.lostSeconds += race_.chargeWarmUp(candidate, seconds);
     return;
@@ -383,7 +383,7 @@ void Scenario::finishAlone(Lane* lane, const Plan& plan, const Outcome& outcome)
     takeTrial(candidate, outcome);
   } else if (plan.purpose == Purpose::Watch) {
     context_.budget.charge(race_.lossOf(candidate));
-    if (!candidate.warmth.reached() && !isWarm(candidate, seconds)) return;
+    if (!candidate.warmth.reached() && !isWarm(candidate, outcome)) return;
     if (takeWatch(candidate, outcome.sample) && lane) grant(*lane, candidate, watchLease(*lane));
   }
 }

@@ -116,7 +116,7 @@ private:
   void grant(Lane& lane, Candidate& candidate, weft_word count);
   unsigned batchSize(double seconds) const;
   bool addToBatch(Candidate& candidate, std::span<const double> call);
-  bool isWarm(Candidate& candidate, double seconds);
+  bool isWarm(Candidate& candidate, const Outcome& outcome);
   void takeTrial(Candidate& candidate, const Outcome& outcome);
   bool takeWatch(Candidate& winner, std::span<const double> call);
 

@@ -11,8 +11,9 @@ namespace weft::runtime {
 class Warmth {
 public:
   /// Takes a call, and returns whether it may be a sample. `activity` changes while the compilers work.
-  /// `isNewCode` is false where other calls have run the same code.
-  bool take(double seconds, std::uint64_t activity, bool isNewCode) {
+  /// `isNewCode` is false where other calls have run the same code. `excuse` is the time that page faults may
+  /// have taken, as they do until the heap has grown to suit the candidate.
+  bool take(double seconds, double excuse, std::uint64_t activity, bool isNewCode) {
     if (activity != activity_) {
       quiet_ = {};
       ++disturbances_;
@@ -22,8 +23,8 @@ public:
     activity_ = activity;
     // One compile may be another method's. Several in a row are likely this one's.
     const bool isClimbing = (isNewCode && !reached_) || disturbances_ > 2;
-    const bool isWarm = seconds >= longCall || quiet_.covers(isClimbing ? longQuiet : shortQuiet) ||
-                        spent_.covers(isNewCode ? longPatience : shortPatience);
+    const bool isRested = quiet_.covers(isClimbing ? longQuiet : shortQuiet) && excuse < 50e-6 + seconds / 5;
+    const bool isWarm = isRested || seconds >= longCall || spent_.covers(isNewCode ? longPatience : shortPatience);
     if (!isWarm) spent_.add(seconds);
     if (isWarm) disturbances_ = 0;
     reached_ |= isWarm;
