@@ -115,7 +115,10 @@ int launchJavac(const std::vector<std::string>& words, WeaveSettings settings) {
   const std::vector<std::string> arguments = expandResponseFiles({words.begin() + 1, words.end()});
   if (std::ranges::none_of(arguments, [](const std::string& word) { return word.ends_with(".java"); }))
     replaceProcess(words);
-  const Project project = loadJavaProject(arguments);
+  Project project = loadJavaProject(arguments);
+  // A build tool that lets one name only the program can pass the strategy among its arguments.
+  if (!settings.strategy.path.empty()) project.setStrategy(settings.strategy.path);
+  settings.strategy.path = project.strategy;
   if (project.java.classFolder.empty())
     throw UsageError("javac's classes would go beside the sources", "give it a folder for them, with -d DIR");
   if (!settings.strategy.path.empty()) requireFile(settings.strategy.path);

@@ -5,6 +5,7 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanExpression.h"
+#include "transform/java/Fitting.h"
 #include "transform/java/Flow.h"
 #include "transform/java/Members.h"
 #include "transform/java/PlanInserts.h"
@@ -136,23 +137,27 @@ const Node& withFreshJumps(Program& program, const Node& node) {
 
 Handle insertCode(Program& program, const Node& given, Side side, const Code& code) {
   const Node& node = side == Side::After ? withFreshJumps(program, given) : given;
-  return commitInsertion(program, *node.tree, code,
+  const java::Placing placing = side == Side::Before ? java::Placing::Before : java::Placing::After;
+  return commitInsertion(program, *node.tree, java::fittedAt(program, node, placing, code),
                          [&](const Insertion& insertion) { planAtNode(insertion, node, side); });
 }
 
 Handle insertAtStart(Program& program, const Node& body, const Code& code) {
-  return commitInsertion(program, *body.tree, code,
+  return commitInsertion(program, *body.tree, java::fittedAt(program, body, java::Placing::AtStart, code),
                          [&](const Insertion& insertion) { planAtEdge(insertion, body, Side::Before); });
 }
 
 Handle insertAtEnd(Program& program, const Node& given, const Code& code) {
   const Node& body = withFreshJumps(program, given);
-  return commitInsertion(program, *body.tree, code,
+  return commitInsertion(program, *body.tree, java::fittedAt(program, body, java::Placing::AtEnd, code),
                          [&](const Insertion& insertion) { planAtEdge(insertion, body, Side::After); });
 }
 
 Handle insertAtExits(Program& program, const Node& body, const Code& code) {
-  return commitInsertion(program, *body.tree, code,
+  // It sees the variables of the body's start, and nothing sees its own.
+  const java::Placing placing =
+      isJava(body) && code.declares() ? java::Placing::AtEnd : java::Placing::AtStart;
+  return commitInsertion(program, *body.tree, java::fittedAt(program, body, placing, code),
                          [&](const Insertion& insertion) { planAtExits(insertion, body); });
 }
 

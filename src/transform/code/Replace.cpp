@@ -3,6 +3,7 @@
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanStatement.h"
+#include "transform/java/Fitting.h"
 #include "transform/java/Flow.h"
 
 namespace weft {
@@ -104,7 +105,9 @@ void planNodeRemoval(const Program* program, EditPlan& plan, const Node& node) {
 Handle replaceNode(Program& program, const Node& node, const Code& given, bool keepsHandle) {
   const bool isFollowed =
       isJava(node) && isFreeStatement(node) && node.parent->kind == Kind::Block && nextSiblingOf(node);
-  const Code code = isFollowed && java::canCompleteNormally(node) ? java::fallingThrough(given) : given;
+  const Code code =
+      java::inEncodingOf(program, *node.tree,
+                         isFollowed && java::canCompleteNormally(node) ? java::fallingThrough(given) : given);
   if (node.kind == Kind::File) return replaceContents(program, node, code);
   const bool isStatements =
       code.isRemark() || code.tokens().back().text == ";" ||
@@ -146,8 +149,9 @@ Handle replaceNode(Program& program, const Node& node, const Code& given, bool k
   return handle;
 }
 
-Handle replaceContents(Program& program, const Node& body, const Code& code) {
+Handle replaceContents(Program& program, const Node& body, const Code& given) {
   const Tree& tree = *body.tree;
+  const Code code = java::inEncodingOf(program, tree, given);
   const bool isFile = body.kind == Kind::File;
   const bool isBlock = !code.isRemark() && code.tokens()[0].text == "{" &&
                        closingBracket(code.tokens(), 0) + 1 == code.tokens().size();
