@@ -3,7 +3,7 @@ import Clava from "../../clava/Clava.js";
 import { constantsOf, hasShortLoops } from "./Constants.js";
 import { registerTiles } from "./Contractions.js";
 import { cyclesOf, sum } from "./Cost.js";
-import { borders, fission, noOverlap, pivots } from "./Cuts.js";
+import { borderedLoops, borders, fission, noOverlap, pivots, reorderedInterior } from "./Cuts.js";
 import { fusion } from "./Fusion.js";
 import { helpersOf, inlineHelpers } from "./Helpers.js";
 import { findKernels, innermostOf } from "./Kernels.js";
@@ -51,7 +51,7 @@ import { addThreads } from "./Threads.js";
 /** @typedef {{candidates: Candidate[], refusals: Refused[]}} Proposal */
 
 /** A strategy may add its own. @type {Rule[]} */
-export const rules = [registerTiles, vectorStrips, reordering, timeTiling, wavefronts, pivots, borders, fusion, rescheduling, fission, wideLoops, noOverlap];
+export const rules = [registerTiles, vectorStrips, reordering, timeTiling, wavefronts, pivots, borders, reorderedInterior, fusion, rescheduling, fission, wideLoops, noOverlap];
 
 /** A kernel with less of the site's time than this is left alone. */
 const LEAST_SHARE = 0.002;
@@ -94,8 +94,9 @@ class Proposer {
    * @param {Joinpoint} $site @param {Facts} facts @param {(proposer: Proposer) => Proposal} use
    */
   static work($site, facts, use) {
-    const inlines = helpersOf($site).length > 0;
-    if (inlines) Clava.pushAst();
+    // A rehearsal writes no text, but `parallelize` also adds a flag.
+    const edits = facts.threads || helpersOf($site).length > 0;
+    if (edits) Clava.pushAst();
     try {
       const proposer = new Proposer($site, facts);
       return Script.rehearse(() => {
@@ -105,7 +106,7 @@ class Proposer {
         return use(proposer);
       });
     } finally {
-      if (inlines) Clava.popAst();
+      if (edits) Clava.popAst();
     }
   }
 
@@ -192,7 +193,7 @@ export function propose($site, facts = {}) {
 function firstRound(proposer, facts) {
   for (const rule of facts.acrossNests ? [fusion] : rules)
     for (const settings of rule.first) proposer.add({ rule: rule.name, settings });
-  const hasBorders = proposer.kernels.some((kernel) => kernel.loops.some((each) => each.lowBorders.length + each.highBorders.length));
+  const hasBorders = proposer.kernels.some((kernel) => borderedLoops(kernel).length > 0);
   for (const { name } of proposer.constants.slice(0, proposer.hasShortLoops ? 3 : facts.acrossNests ? 0 : 1))
     proposer.add({ rule: hasBorders && proposer.hasShortLoops ? borders.name : undefined, constants: name });
   if (facts.threads) {

@@ -1,12 +1,27 @@
 // Cuts that free an innermost loop to be vectorized: of its borders, of one iteration, of one statement.
 import { carriedBy, cyclesOf, isVectorizable, lanesOf, latencyOf } from "./Cost.js";
 import { movesWith } from "./Kernels.js";
+import { reorder, reordering } from "./Orders.js";
 
 /** @typedef {import("./Kernels.js").Kernel} Kernel */
+/** @typedef {import("./Kernels.js").Level} Level */
 /** @typedef {import("./Rule.js").Rule} Rule */
+/** @typedef {import("./Script.js").default} Script */
+/** @typedef {import("./Script.js").Named} Named */
 
-/** @param {import("./Kernels.js").Level} level */
+/** @param {Level} level */
 const hasBorders = (level) => level.trips >= 16 && level.lowBorders.length + level.highBorders.length > 0;
+
+/** Returns the piece between the borders. @param {Script} script @param {Level} level @param {Named} loop */
+function splitBorders(script, { lowBorders, highBorders, descends, counter }, loop) {
+  const points = [...lowBorders, ...highBorders];
+  const pieces = script.make(`${counter}_piece`, loop, "split", ...(descends ? points.toReversed().map((point) => `${point} - 1`) : points));
+  script.say(`the borders of ${counter} run apart`);
+  return pieces[(descends ? highBorders : lowBorders).length];
+}
+
+/** @param {Kernel} kernel */
+export const borderedLoops = (kernel) => kernel.loops.flatMap((level, depth) => (hasBorders(level) ? [depth] : []));
 
 /** @type {Rule} */
 export const borders = {
@@ -14,20 +29,38 @@ export const borders = {
   first: [{}],
   isWhole: true,
   apply(script, kernel) {
-    const depths = kernel.loops.flatMap((level, depth) => (hasBorders(level) ? [depth] : []));
-    if (depths.length === 0) return undefined;
+    // From the inside out, so that every piece of an outer loop holds the pieces of the inner.
+    const depths = borderedLoops(kernel).toReversed();
     const write = () => {
       const loops = script.loopsOf(kernel);
-      // From the inside out, so that every piece of an outer loop holds the pieces of the inner.
-      for (const depth of depths.toReversed()) {
-        const { lowBorders, highBorders, descends, counter } = kernel.loops[depth];
-        const points = [...lowBorders, ...highBorders];
-        if (!script.isFirst(loops[depth], "split")) continue;
-        script.apply(loops[depth], "split", ...(descends ? points.toReversed().map((point) => `${point} - 1`) : points));
-        script.say(`the borders of ${counter} run apart`);
-      }
+      for (const depth of depths) if (script.isFirst(loops[depth], "split")) splitBorders(script, kernel.loops[depth], loops[depth]);
     };
-    return script.attempt(write) ? cyclesOf(kernel) / 2 : undefined;
+    return depths.length > 0 && script.attempt(write) ? cyclesOf(kernel) / 2 : undefined;
+  },
+};
+
+/** Between the borders the loops are rectangular and free of tests, which jams and vectors need. @type {Rule} */
+export const reorderedInterior = {
+  name: "reordered interior",
+  first: [{}],
+  vary: reordering.vary,
+  apply(script, kernel, settings) {
+    const depths = borderedLoops(kernel);
+    const outermost = kernel.loops[depths[0]];
+    if (!outermost || outermost.loop.innerLoops.length !== kernel.loops.length - 1 - depths[0]) return undefined;
+    /** @type {number | undefined} */
+    let cycles;
+    script.attempt(() => {
+      let loops = script.loopsOf(kernel);
+      for (const depth of depths) {
+        const interior = splitBorders(script, kernel.loops[depth], loops[depth]);
+        loops = [...loops.slice(0, depth), interior, ...script.loopsInside(interior)];
+      }
+      script.narrow(kernel, loops);
+      cycles = reorder(script, kernel, settings);
+      if (cycles === undefined) throw new Refusal(script.latestRefusal);
+    });
+    return cycles && 0.8 * cycles;
   },
 };
 

@@ -1,5 +1,5 @@
 // Fuses neighbouring nests that pass over the same large array, so that it is fetched once.
-import { CACHES, asWritten, cyclesOf, footprintOf, memoryCycles } from "./Cost.js";
+import { CACHES, asWritten, cyclesOf, footprintOf, latencyOf, memoryCycles } from "./Cost.js";
 import { innermostOf, movesWith } from "./Kernels.js";
 import { applyLayout, layoutsOf } from "./Orders.js";
 
@@ -71,7 +71,7 @@ function fuseAll(script, { levels = 1, jam = 1 }) {
       if (count === 0) throw new Refusal(script.latestRefusal);
       fused.set(first, ahead).set(second, { ...behind, loops: [...ahead.loops.slice(0, count), ...behind.loops.slice(count)] });
       const isRowReused = first.references.some((each) => !movesWith(each, ahead.layout.order[depth]));
-      if (ahead.loops.length > 1 && isRowReused) leaders.add(ahead.loops[0]);
+      if (ahead.loops.length > 1 && (isRowReused || latencyOf(first, ahead.layout.order[first.loops.length - 1]) > 0)) leaders.add(ahead.loops[0]);
       script.say("loops that pass over the same array are fused");
     });
   }

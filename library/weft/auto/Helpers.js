@@ -19,10 +19,16 @@ function leadsToLoop($call, depth) {
   return $callee.descendants("loop").length > 0 || callsIn($callee).some(($inner) => leadsToLoop($inner, depth - 1));
 }
 
-/** The names of the functions with loops that a site's loops call. @param {Joinpoint} $site */
+/** Whether it calls a one-line choice among integers, whose branches `split` could fold. @param {Call} $call */
+function isClamp($call) {
+  const $body = $call.definition?.body;
+  return $body?.children.length === 1 && $body.descendants("ternaryOp").length > 0 && /int|long|size_t/.test($call.type.code);
+}
+
+/** The names of the functions with loops or clamps that a site's loops call. @param {Joinpoint} $site */
 export function helpersOf($site) {
   const calls = loopsOf($site).flatMap(callsIn);
-  return [...new Set(calls.filter(($call) => leadsToLoop($call, DEEPEST)).map(($call) => $call.name))];
+  return [...new Set(calls.filter(($call) => leadsToLoop($call, DEEPEST) || isClamp($call)).map(($call) => $call.name))];
 }
 
 /**

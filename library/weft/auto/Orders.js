@@ -52,7 +52,8 @@ function ordersOf(kernel) {
 
 /** @param {Kernel} kernel @param {number[]} order @returns {Layout["jams"][]} */
 function jamsOf(kernel, order) {
-  const room = MOST_OPERATIONS / sum(kernel.statements.map((each) => 1 + each.operations + each.divisions));
+  const isClamped = kernel.loops.some((loop) => loop.lowBorders.length + loop.highBorders.length > 0);
+  const room = Math.min(isClamped ? 8 : 32, MOST_OPERATIONS / sum(kernel.statements.map((each) => 1 + each.operations + each.divisions)));
   const loops = order.slice(-4, -1).filter((loop) => allows(kernel, [...order.filter((other) => other !== loop), loop]));
   const factorsOf = (/** @type {number} */ loop, /** @type {number[]} */ usual) => {
     const { trips } = kernel.loops[loop];
@@ -214,7 +215,9 @@ export function reorder(script, kernel, settings) {
   const last = chosen.at(-1);
   if (!last || !script.attempt(() => applyLayout(script, kernel, scaled(last.layout, settings)))) return undefined;
   const inner = script.loopsOf(kernel)[last.layout.order[kernel.loops.length - 1]];
-  if (isVectorizable(kernel, last.layout.order[kernel.loops.length - 1])) script.attempt(() => script.apply(inner, "markIndependent"));
+  // A jam leaves more pairs of pointers than a compiler will test for overlap.
+  if (last.layout.jams.length > 0 && isVectorizable(kernel, last.layout.order[kernel.loops.length - 1]))
+    script.attempt(() => script.apply(inner, "markIndependent"));
   return last.cycles;
 }
 

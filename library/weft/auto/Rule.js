@@ -36,9 +36,7 @@ export function applyToNest(script, kernel, depth, recipe, ...values) {
   if (!script.isFirst(loop, recipe)) return true;
   const request = `${loop.name}.${recipe}`;
   if (script.refused.has(request)) return false;
-  const isApplied = script.attempt(() => {
-    script.blocks.set(kernel, script.makeAll(`${kernel.loops[depth].counter}_blocks`, loop, recipe, ...values));
-  });
+  const isApplied = script.attempt(() => script.apply(loop, recipe, ...values));
   if (!isApplied) script.refused.add(request);
   return isApplied;
 }

@@ -30,15 +30,13 @@ export default class Script {
   #sources = new Map();
   /** @type {Set<string>} */
   #names = new Set(["$copy"]);
-  /** The loops around each kernel that recipes have given copies of its own. @type {Map<Kernel, Named[] | undefined>} */
+  /** The loops of each kernel that recipes have given copies of its own. @type {Map<Kernel, Named[] | undefined>} */
   #copies = new Map();
   /** What the recipes do, in words. @type {string[]} */
   remarks = [];
   /** Why the first recipe that was refused was. */
   refusal = "";
   latestRefusal = "";
-  /** The loops that a recipe has made for all of a kernel's nest. @type {Map<Kernel, Named[]>} */
-  blocks = new Map();
   /** The slow recipes that need not be asked for again. @type {Set<string>} */
   refused = new Set();
 
@@ -114,14 +112,32 @@ export default class Script {
   loopsOf(kernel) {
     const own = kernel.loops.map((level) => this.loop(level));
     if (!this.#copies.has(kernel)) return own;
-    const [inner, count] = [own[own.length - 1], own.length - 1];
-    let around = this.#copies.get(kernel);
-    if (!around) {
-      around = inner.$loop.enclosingLoops.slice(-count).map(($loop, depth) => this.#name(kernel.loops[depth].counter, $loop));
-      this.#lines.push(`var ${spelled(around)} = ${inner.name}.enclosingLoops.slice(-${count});`);
-      this.#copies.set(kernel, around);
-    }
-    return [...around, inner];
+    const inner = own[own.length - 1];
+    const loops = this.#copies.get(kernel) ?? [...this.#loopsAround(inner, own.length - 1), inner];
+    this.#copies.set(kernel, loops);
+    return loops;
+  }
+
+  /** Makes `loopsOf` mean one piece of a kernel. @param {Kernel} kernel @param {Named[]} loops */
+  narrow(kernel, loops) {
+    this.#copies.set(kernel, loops);
+  }
+
+  /** @param {Loop[]} loops @param {string} expression What gives them. */
+  #nameAll(loops, expression) {
+    const named = loops.map(($loop) => this.#name($loop.controlVar ?? "loop", $loop));
+    if (named.length) this.#lines.push(`var ${spelled(named)} = ${expression};`);
+    return named;
+  }
+
+  /** @param {Named} loop @param {number} count */
+  #loopsAround(loop, count) {
+    return count > 0 ? this.#nameAll(loop.$loop.enclosingLoops.slice(-count), `${loop.name}.enclosingLoops.slice(-${count})`) : [];
+  }
+
+  /** @param {Named} loop */
+  loopsInside(loop) {
+    return this.#nameAll(loop.$loop.innerLoops, `${loop.name}.innerLoops`);
   }
 
   /** Notes that a recipe has distributed a kernel's loops from `depth` on. @param {Kernel} kernel @param {number} depth */
@@ -138,27 +154,19 @@ export default class Script {
     return result;
   }
 
-  /** The same, with a name for the loop that it returns. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
+  /** The same, with names for the loops that it returns. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
   make(stem, loop, recipe, ...values) {
-    const made = this.#name(stem, this.apply(loop, recipe, ...values));
-    this.#lines.push(`var ${made.name} = ${this.#lines.pop()}`);
+    /** @type {Loop | Loop[]} */
+    const result = this.apply(loop, recipe, ...values);
+    const made = [result].flat().map(($loop) => this.#name(stem, $loop));
+    this.#lines.push(`var ${spelled(Array.isArray(result) ? made : made[0])} = ${this.#lines.pop()}`);
     return made;
   }
 
-  /** The same for a recipe that returns several. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
-  makeAll(stem, loop, recipe, ...values) {
-    const made = /** @type {Loop[]} */ (this.apply(loop, recipe, ...values)).map(($loop) => this.#name(stem, $loop));
-    if (made.length) this.#lines.push(`var ${spelled(made)} = ${this.#lines.pop()}`);
-    return made;
-  }
-
-  /** The loops that now lie around a kernel's innermost, within the site. @param {Kernel} kernel */
-  loopsAround(kernel) {
-    const inner = this.loop(kernel.loops[kernel.loops.length - 1]);
-    const all = inner.$loop.enclosingLoops;
-    const named = all.slice(kernel.outside).map(($loop) => this.#name($loop.controlVar ?? "loop", $loop));
-    if (named.length) this.#lines.push(`var ${spelled(named)} = ${inner.name}.enclosingLoops.slice(-${named.length});`);
-    return named;
+  /** The loops of its nest that now lie around a kernel's statements. @param {Kernel} kernel */
+  loopsNowAround(kernel) {
+    const inner = (this.#copies.get(kernel) ?? [this.loop(kernel.loops[kernel.loops.length - 1])]).slice(-1)[0];
+    return [...this.#loopsAround(inner, inner.$loop.nestedLevel - kernel.outside), inner, ...this.loopsInside(inner)];
   }
 
   /** Whether a recipe for another kernel has taken in this one's nest. @param {Kernel} kernel */

@@ -17,7 +17,7 @@ function timeTiles(kernel, time, { steps = 1, space = 1 }) {
   if (dimensions === 1) return [64 * steps, 1024 * space];
   const row = bytesInside(kernel, kernel.loops.length - 2);
   const isCut = row * 16 > CACHES[1].bytes;
-  const rows = isCut ? 48 : CACHES[1].bytes / row;
+  const rows = isCut ? 32 : CACHES[1].bytes / row;
   const side = Math.max(4, 2 ** Math.round(Math.log2(rows ** (1 / (dimensions - 1)) * space)));
   return [Math.max(2, (dimensions > 2 ? 4 : 16) * steps), ...Array(dimensions - 1).fill(side), isCut ? 512 : 0];
 }
@@ -59,8 +59,8 @@ export const rescheduling = {
 export const wavefronts = {
   name: "wavefront",
   first: [{}],
-  vary: ({ rows = 8 }) => [{ rows: rows + 4 }, { rows: Math.max(2, rows - 2) }, { rows: Math.max(2, rows - 4) }],
-  apply(script, kernel, { rows = 8 }) {
+  vary: ({ rows = 6 }) => [{ rows: rows + 2 }, { rows: Math.max(2, rows - 2) }],
+  apply(script, kernel, { rows = 6 }) {
     const inner = kernel.loops.length - 1;
     const wait = latencyOf(kernel, inner);
     const isSweep = inner > 0 && carriedBy(kernel, inner).some(({ distance }) => distance[inner] === "1");

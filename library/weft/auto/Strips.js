@@ -9,9 +9,15 @@ import { around } from "./Rule.js";
 function stripsOf(kernel, { vectors, rows = 1 }) {
   const { order } = asWritten(kernel);
   const isOutput = (/** @type {number} */ loop) => kernel.references.some((each) => each.isWritten && movesWith(each, loop));
+  const inner = order.length - 1;
+  // An innermost loop of independent outputs is better left to the compiler, unless it is short or strides.
+  const isFine = isOutput(inner) && isVectorizable(kernel, inner) && kernel.loops[inner].trips >= 8 * lanesOf(kernel);
+  if (isFine && kernel.references.every((each) => strideOf(each, inner) <= each.bytes)) return [];
   const loops = order.slice(0, -1).filter((loop) => isOutput(loop) && isVectorizable(kernel, loop));
+  // Lanes that lie in different rows each need an address of their own, and registers soon run out.
+  const isScattered = (/** @type {number} */ loop) => kernel.references.some((each) => strideOf(each, loop) > each.bytes);
   const layouts = loops.flatMap((loop) =>
-    (vectors ? [vectors] : [1, 2, 4])
+    (vectors ? [vectors] : isScattered(loop) ? [1] : [1, 2, 4])
       .filter((count) => count * lanesOf(kernel) <= kernel.loops[loop].trips)
       .map((count) => ({
         order,
@@ -39,7 +45,7 @@ export const vectorStrips = {
         for (const jam of layout.jams)
           if (script.isFirst(loops[jam.loop], "unrollAndJam")) script.apply(loops[jam.loop], "unrollAndJam", jam.factor);
         const { counter } = kernel.loops[loop];
-        script.blocks.set(kernel, [script.make(`${counter}_strips`, loops[loop], "vectorize", vectors)]);
+        script.apply(loops[loop], "vectorize", vectors);
         script.say(`${vectors * lanesOf(kernel)} iterations of ${counter} in vectors`);
       };
       if (script.attempt(write)) return cycles;
@@ -60,8 +66,8 @@ export const wideLoops = {
     const { trips, counter } = kernel.loops[inner];
     const layout = asWritten(kernel);
     const isDense = kernel.references.every((each) => strideOf(each, inner) <= each.bytes);
-    const waitsForMemory = memoryCycles(kernel, layout) > 0.7 * cyclesOf(kernel);
-    if (!isDense || waitsForMemory || !isVectorizable(kernel, inner) || trips < 4 * vectors * lanesOf(kernel)) return undefined;
+    const waits = memoryCycles(kernel, layout) > 0.7 * cyclesOf(kernel) || kernel.statements.some((each) => each.divisions > 0);
+    if (!isDense || waits || !isVectorizable(kernel, inner) || trips < 4 * vectors * lanesOf(kernel)) return undefined;
     if (!script.attempt(() => script.apply(script.loop(kernel.loops[inner]), "vectorize", vectors))) return undefined;
     script.say(`${vectors * lanesOf(kernel)} iterations of ${counter} in vectors`);
     return 0.85 * cyclesOf(kernel);

@@ -53,7 +53,7 @@ public:
       return EditPlan().replace(user->range, "{" + statements + inner_ + rest + outer_ + "}");
     }
     if (const Node* user = statementThatMayFollow()) {
-      const bool needsBraces = user->kind != Kind::DeclarationStatement;
+      const bool needsBraces = user->parent->kind != Kind::Block;
       const Snippet declaration = resultType_.unqualified->declare(result_) + ";";
       const Snippet block = declaration + outer_ + "{" + statements + outer_ + "}" + outer_;
       return EditPlan()
@@ -94,13 +94,17 @@ private:
              node.kind == Kind::Call || node.kind == Kind::ArrayAccess;
     };
     const auto isPure = [&](const Node& code) { return effectsOf(program_, code).changesNothing(); };
+    const auto acts = [&](const Node& part) {
+      return (part.kind == Kind::Unary || part.kind == Kind::Binary || part.kind == Kind::Call) &&
+             !isPure(part);
+    };
     const Node* value = &call_;
     while (alwaysEvaluates(*value->parent)) value = value->parent;
     const Node& user = *value->parent;
     const Node* statement = nullptr;
     if (user.kind == Kind::Binary && isAssignment(user) && value->role == Role::Right &&
         user.parent->kind == Kind::ExpressionStatement &&
-        std::ranges::all_of(user.child(Role::Left)->children(), isPure))
+        std::ranges::none_of(user.child(Role::Left)->descendants(), acts))
       statement = user.parent;
     if (user.kind == Kind::Variable && value->role == Role::Init &&
         user.parent->parent->kind == Kind::Block && &user == user.parent + 1 &&
