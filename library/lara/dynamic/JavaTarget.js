@@ -144,7 +144,6 @@ export default class JavaTarget {
         throw new StrategyError(`'${knob.name}' is a variable of the program, so read its 'runtimeValue'`);
       return knob.isBoolean ? `(${knob.name} ? 1 : 0)` : knob.name;
     }
-    primitives.requireRuntime();
     knob.publish();
     return knob.published;
   }
@@ -152,7 +151,6 @@ export default class JavaTarget {
   /** @param {Knob} knob @param {string} code */
   setKnob(knob, code) {
     if (!knob.variable) {
-      primitives.requireRuntime();
       knob.publish();
       return knob.publishing(code).replace(/;$/, "");
     }
