@@ -48,6 +48,7 @@ import { addThreads } from "./Threads.js";
  * @property {Choice} choice
  */
 
+/** @typedef {Partial<Candidate> & {name: string}} Tried */
 /** @typedef {{candidates: Candidate[], refusals: Refused[]}} Proposal */
 
 /** A strategy may add its own. @type {Rule[]} */
@@ -66,7 +67,7 @@ const CLOSE = 0.8;
 class Proposer {
   /** @type {Candidate[]} */
   #candidates = [];
-  /** Those of earlier rounds. @type {Candidate[]} */
+  /** Those of earlier rounds. @type {Tried[]} */
   tried = [];
 
   /** @param {Joinpoint} $site @param {Facts} facts */
@@ -207,7 +208,7 @@ function firstRound(proposer, facts) {
 /**
  * Variations of the candidates that did best: other sizes, and combinations with constants and threads.
  * @param {Joinpoint} $site @param {Facts} facts
- * @param {{candidate: Candidate, speedup?: number}[]} results Of every trial so far.
+ * @param {{candidate: Tried, speedup?: number}[]} results Of every trial so far.
  * @returns {Proposal}
  */
 export function refine($site, facts, results) {

@@ -25,7 +25,8 @@ export const registerTiles = {
     if (!roles || kernel.windows.length) return undefined;
     const options = Object.keys(settings).length ? [settings] : [];
     if (!roles.depths.slice(0, -1).some((depth) => applyToNest(script, kernel, depth, "registerTile", ...options))) return undefined;
-    script.say("tiles of the sums stay in registers");
+    const sizes = Object.entries(settings).map(([name, value]) => `${name} ${value}`).join(", ");
+    script.say(`tiles of the sums stay in registers${sizes && ` (${sizes})`}`);
     const reused = kernel.references.every((each) => roles.depths.some((depth) => !movesWith(each, depth)));
     const arithmetic = (0.3 * sum(kernel.statements.map((each) => each.operations))) / lanesOf(kernel);
     // Short loops leave the tiles half empty, and don't repay the packing.

@@ -1,5 +1,5 @@
 // Loop orders, with cache tiles and unroll-and-jam: lists the layouts of a kernel, and applies the cheapest.
-import { CACHES, asWritten, cyclesOf, isVectorizable, lanesOf, mayBeZero, sum } from "./Cost.js";
+import { CACHES, asWritten, cyclesOf, isVectorizable, lanesOf, mayBeZero, product, sum } from "./Cost.js";
 import { movesWith } from "./Kernels.js";
 import { around } from "./Rule.js";
 
@@ -53,7 +53,7 @@ function ordersOf(kernel) {
 /** @param {Kernel} kernel @param {number[]} order @returns {Layout["jams"][]} */
 function jamsOf(kernel, order) {
   const isClamped = kernel.loops.some((loop) => loop.lowBorders.length + loop.highBorders.length > 0);
-  const room = Math.min(isClamped ? 8 : 32, MOST_OPERATIONS / sum(kernel.statements.map((each) => 1 + each.operations + each.divisions)));
+  const room = Math.min(isClamped ? 8 : 16, MOST_OPERATIONS / sum(kernel.statements.map((each) => 1 + each.operations + each.divisions)));
   const loops = order.slice(-4, -1).filter((loop) => allows(kernel, [...order.filter((other) => other !== loop), loop]));
   const factorsOf = (/** @type {number} */ loop, /** @type {number[]} */ usual) => {
     const { trips } = kernel.loops[loop];
@@ -67,7 +67,7 @@ function jamsOf(kernel, order) {
       ),
     ),
   );
-  return [[], ...single, ...double].filter((jams) => jams.reduce((copies, { factor }) => copies * factor, 1) <= Math.max(room, 1));
+  return [[], ...single, ...double].filter((jams) => product(jams.map(({ factor }) => factor)) <= Math.max(room, 1));
 }
 
 /** @param {Kernel} kernel @param {number[]} order @returns {Layout["tiles"][]} */
@@ -217,7 +217,10 @@ export function reorder(script, kernel, settings) {
   const inner = script.loopsOf(kernel)[last.layout.order[kernel.loops.length - 1]];
   // A jam leaves more pairs of pointers than a compiler will test for overlap.
   if (last.layout.jams.length > 0 && isVectorizable(kernel, last.layout.order[kernel.loops.length - 1]))
-    script.attempt(() => script.apply(inner, "markIndependent"));
+    script.attempt(() => {
+      script.apply(inner, "markIndependent");
+      if (product(last.layout.jams.map(({ factor }) => factor)) > 8) script.mayBeRefused();
+    });
   return last.cycles;
 }
 

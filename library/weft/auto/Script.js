@@ -154,7 +154,12 @@ export default class Script {
     return result;
   }
 
-  /** The same, with names for the loops that it returns. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
+  /** Lets the script go on if its latest recipe is refused, as one may be for the size of what it prints. */
+  mayBeRefused() {
+    this.#lines.push(`try { ${this.#lines.pop()} } catch (refusal) { /* It is only a hint. */ }`);
+  }
+
+  /** As `apply`, with names for the loops that it returns. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
   make(stem, loop, recipe, ...values) {
     /** @type {Loop | Loop[]} */
     const result = this.apply(loop, recipe, ...values);
