@@ -79,6 +79,7 @@ function reasonToDiffer({ regions, candidates, update, measured, options }) {
 export default class Mpi {
   /** Joins the ranks at MPI_Init, for one report and one profile, and counts the program's messages. */
   static join() {
+    host.model.checkLanguage("Mpi");
     if (hasJoined || frozenReport) return;
     hasJoined = true;
     // By then the tuners have made their copies, whose calls count too.

@@ -1,3 +1,5 @@
+import host from "weft:host";
+
 import Autotuner from "./Autotuner.js";
 import Knob from "./Knob.js";
 import { regionsIn, requireAnyTeam, scheduledLoops } from "./openmp/Regions.js";
@@ -54,6 +56,7 @@ function setTeam($region, { threads, schedule, chunk }) {
 export default class OpenMp {
   /** An expression for how many threads a parallel region would get. */
   static get maxThreads() {
+    host.model.checkLanguage("OpenMp");
     // Including <omp.h> at the top of a file would come before the file's own feature macros.
     primitives.declareOnUse("weft_max_threads", 'extern int weft_max_threads(void) __asm__("omp_get_max_threads");');
     return "weft_max_threads()";
@@ -76,6 +79,7 @@ export default class OpenMp {
    * @param {TuneOptions} [options]
    */
   static tune($target, options = {}) {
+    host.model.checkLanguage("OpenMp");
     requireOptions("OpenMp.tune", options, TUNE_OPTIONS);
     if (!($target instanceof Joinpoint))
       throw wrongArgument("what OpenMp.tune tunes", "a loop, a pragma, a statement or a function", $target);

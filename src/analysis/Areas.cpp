@@ -6,6 +6,7 @@
 
 #include "analysis/Liveness.h"
 #include "analysis/NestReader.h"
+#include "tree/Tree.h"
 
 namespace weft {
 namespace {
@@ -31,7 +32,8 @@ public:
     for (const Access* access : accesses_) domains_.push_back(access->domain);
   }
 
-  Area find() {
+  /// A Java guard compares references, which it may read freely, so it needs extents only to test subscripts.
+  Area find(bool needsExtents) {
     area_.origin = sample_.prefix(depth_);
     area_.isWritten = std::ranges::any_of(accesses_, &Access::isWrite);
     const std::string name = "'" + sample_.arrayName() + "'";
@@ -39,9 +41,9 @@ public:
       area_.unguardable = name + " can't be named where the nest stands";
     else if (!findRows())
       area_.unguardable = "it is not known which rows of " + name + " are used";
-    else if (!findSubscripts())
+    else if (needsExtents && !findSubscripts())
       area_.unguardable = "it is not known which elements of " + name + " are used";
-    else if (!findReadable())
+    else if (!isJava(*nest_.roots.front()) && !findReadable())
       area_.unguardable = "a guard can't read the pointers to " + name + ", which the nest may never read";
     return std::move(area_);
   }
@@ -193,7 +195,57 @@ bool sparesHeader(const Access& header, const Access& other) {
          stored->kind != Type::Kind::Sequence;
 }
 
+/// Java reaches a field only by its name, and an element only through an array of a type that can hold it.
+Overlap overlapInJava(const Path& a, const Path& b, bool areGuardable) {
+  const auto nameOfObject = [](const Path& path) {
+    return path.steps.empty() ? path.variable : path.steps.back().field;
+  };
+  const bool areReferences =
+      isOfKind(a.type(), Type::Kind::Pointer) && isOfKind(b.type(), Type::Kind::Pointer);
+  if (nameOfObject(a) != nameOfObject(b) ||
+      (!nameOfObject(a) && !areReferences && a.type()->unqualified != b.type()->unqualified))
+    return Overlap::Never;
+  return areGuardable && !a.steps.empty() && !b.steps.empty() ? Overlap::NotIfApart : Overlap::Presumed;
+}
+
 }  // namespace
+
+void findReaches(Nest& nest) {
+  std::vector<std::vector<Access*>> groups;
+  std::map<std::string, std::size_t> groupOfKind;
+  const auto isNeededAnyway = [](const Access& hazard) {
+    return hazard.statement < 0 || !hazard.feeds.empty();
+  };
+  for (Access& hazard : nest.hazards) {
+    if (hazard.domain.isEmpty()) continue;
+    if (!hazard.path.isKnown()) {
+      nest.reaches.push_back(
+          {{.unguardable = "it depends on data"}, hazard.node, {}, isNeededAnyway(hazard)});
+      continue;
+    }
+    // One whose subscript is not known stays apart, to take the blame.
+    const std::string kind =
+        fmt::format("{} {} {} {} {}", hazard.path.shape(), hazard.readsLength, hazard.path.isNameable(),
+                    isNeededAnyway(hazard), hazard.feeds.empty() ? "" : hazard.feeds.front());
+    const auto [entry, isNew] = groupOfKind.emplace(kind, groups.size());
+    if (isNew) groups.emplace_back();
+    groups[entry->second].push_back(&hazard);
+  }
+  for (const std::vector<Access*>& group : groups) {
+    const Access& first = *group.front();
+    const Type* holder = first.path.prefix(first.path.steps.size() - 1).type();
+    const bool usesElements = holder && holder->isArrayReference && !first.readsLength;
+    nest.reaches.push_back({AreaFinder(nest, group, first.path.steps.size()).find(usesElements), first.node,
+                            first.feeds.empty() ? "" : first.feeds.front(), isNeededAnyway(first)});
+  }
+}
+
+void requireGuardable(const Reach& reach) {
+  if (reach.area.unguardable.empty()) return;
+  throw Obstacle("an exception might be thrown in another state than before",
+                 {{reach.node, fmt::format("no guard can show that {} doesn't throw: {}",
+                                           excerptOf(*reach.node), reach.area.unguardable)}});
+}
 
 void findAreas(Nest& nest) {
   std::set<std::string> regionsWithRows;
@@ -210,7 +262,7 @@ void findAreas(Nest& nest) {
     groups[access.area = entry->second].second.push_back(&access);
   }
   for (auto& [depth, accesses] : groups)
-    nest.areas.push_back(AreaFinder(nest, std::move(accesses), depth).find());
+    nest.areas.push_back(AreaFinder(nest, std::move(accesses), depth).find(!isJava(*nest.roots.front())));
 }
 
 Overlap overlapOf(const Nest& nest, const Access& a, const Access& b) {
@@ -224,6 +276,7 @@ Overlap overlapOf(const Nest& nest, const Access& a, const Access& b) {
     return fieldsMayOverlap(a.path, b.path) ? Overlap::WhereSubscriptsAgree : Overlap::Never;
   }
   const Node& place = *nest.roots.front();
+  if (areKnown && isJava(place)) return overlapInJava(a.path, b.path, areGuardable);
   if (isShieldedFrom(a.path, b.path, place) || isShieldedFrom(b.path, a.path, place) || sparesHeader(a, b) ||
       sparesHeader(b, a))
     return Overlap::Never;

@@ -8,6 +8,11 @@ namespace weft {
 /// anything that the original wouldn't.
 void findAreas(Nest& nest);
 
+/// Groups a Java nest's hazards in the same way.
+void findReaches(Nest& nest);
+/// Throws Obstacle if no guard can show that it throws nothing.
+void requireGuardable(const Reach& reach);
+
 /// How two accesses relate.
 enum class Overlap {
   Never,

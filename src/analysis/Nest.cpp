@@ -23,6 +23,8 @@ void keepUsedParameters(Nest& nest) {
   VariableNames used = nest.invalid.variables();
   for (const NestLoop& loop : nest.loops) used.merge(loop.domain.variables());
   for (const DerivedValue& result : nest.results) used.merge(variablesOf(result));
+  for (const Access& hazard : nest.hazards)
+    used.merge(hazard.domain.variables()), used.merge(hazard.path.variables());
   for (const RangeCheck& check : nest.rangeChecks)
     used.merge(check.value.variables()), used.merge(check.domain.variables());
   for (const NestStatement& statement : nest.statements) {
@@ -52,6 +54,8 @@ void keepUsedParameters(Nest& nest) {
   }
   std::erase_if(nest.accesses,
                 [](const Access& access) { return access.statement < 0 && !access.isAssumedFixed; });
+  for (Access& hazard : nest.hazards)
+    std::erase_if(hazard.feeds, [&](const std::string& name) { return !used.contains(name); });
   std::erase_if(nest.parameters,
                 [&](const NestParameter& parameter) { return !used.contains(parameter.name); });
 }
@@ -133,6 +137,7 @@ std::shared_ptr<const Nest> modelNest(Program& program, const std::vector<const 
     findReductions(*nest);
     findCoordinates(*nest);
     findDependences(*nest);
+    findReaches(*nest);
     return nest;
   }
 }

@@ -57,6 +57,8 @@ struct Access {
   bool isOpaque = false;
   /// The model relies on the nest not changing what is read here: a bound, a stride, a pointer to a row.
   bool isAssumedFixed = false;
+  /// For a hazard: it reads only the length of the array.
+  bool readsLength = false;
   /// The parameters whose values it gives.
   std::vector<std::string> feeds;
   /// Indexes Nest::privates, or -1.
@@ -167,6 +169,18 @@ struct Area {
   std::string unguardable;
 };
 
+/// In Java, arrays or objects of one shape that must not be null, and must have the elements that are used.
+struct Reach {
+  /// It has subscripts only if elements are used. If it is unguardable, `node` may throw whatever a guard
+  /// tests.
+  Area area;
+  const Node* node = nullptr;
+  /// The parameter that each row's length must equal, if any.
+  std::string length;
+  /// Even a plan that keeps the order relies on it, since the printed loops don't make that access.
+  bool isNeededAnyway = false;
+};
+
 /// A value that the model takes to lie in its type's range.
 struct RangeCheck {
   Polynomial value;
@@ -212,6 +226,9 @@ struct Nest {
   /// The part of them on which the model's bounds and pointers rely.
   std::vector<std::pair<int, int>> mustBeApartAnyway;
   std::vector<Dependence> dependences;
+  /// In Java: whatever may throw, and the same in the groups that a guard tests.
+  std::vector<Access> hazards;
+  std::vector<Reach> reaches;
 
   Range range() const { return {roots.front()->range.begin, roots.back()->range.end}; }
   const NestParameter* parameter(const std::string& name) const;

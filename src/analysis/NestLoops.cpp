@@ -239,13 +239,21 @@ void NestReader::findTrips(Counting& counting) {
   domain_ = begun;
   isCertain_ = false;
   enterIteration(counting, counting.passed);
-  const std::size_t accessCount = nest_.accesses.size(), decisionCount = decisions_.size();
+  const std::size_t accessCount = nest_.accesses.size(), decisionCount = decisions_.size(),
+                    hazardCount = nest_.hazards.size();
   const Set invalid = nest_.invalid;
   const bool wasRehearsal = std::exchange(isRehearsal_, true);
   Known test = truthOf(condition);
   isRehearsal_ = wasRehearsal;
   isCertain_ = wasCertain;
   nest_.accesses.resize(accessCount);
+  // What only a later test may throw is beyond a guard.
+  if (std::any_of(nest_.hazards.begin() + static_cast<std::ptrdiff_t>(hazardCount), nest_.hazards.end(),
+                  [&](const Access& hazard) {
+                    return hazard.path.variables().contains(variable) || !begun.implies(hazard.domain);
+                  }))
+    test.truth.reset();
+  nest_.hazards.resize(hazardCount);
   decisions_.resize(decisionCount);
   std::erase_if(decisions_, [&](const Decision& decision) { return condition.contains(*decision.node); });
   nest_.invalid = invalid;

@@ -103,11 +103,23 @@ Path NestReader::placeOfVariable(const Node& name) {
   return isReference ? referent(path, name) : path;
 }
 
+/// In Java, a member that stands alone may be an outer object's, and so may a `this`.
+bool NestReader::isMemberOfSelf(const Node& member) const {
+  if (!isJava(member)) return true;
+  if (member.kind == Kind::This) return member.tree->textOf(member.range) == "this";
+  const Node* inside = member.ancestor(Kind::Record);
+  return inside && member.symbol && member.symbol->owner == inside->symbol;
+}
+
 Path NestReader::placeOfMember(const Node& node) {
   const Node* base = node.kind == Kind::This ? nullptr : node.child(Role::Base);
   Path object;
   if (base) {
     object = node.is(Flag::Arrow) ? pointee(valueOf(*base)) : placeOf(*base);
+  } else if (!isMemberOfSelf(node)) {
+    if (node.kind == Kind::This || node.symbol->kind != Symbol::Kind::Field || !frames_.empty())
+      return anywhere;
+    return {.root = Path::Root::Variable, .variable = node.symbol, .rootText = node.symbol->name};
   } else if (!frames_.empty()) {
     object = frames_.back().self.value_or(anywhere);
   } else {
@@ -115,13 +127,15 @@ Path NestReader::placeOfMember(const Node& node) {
         {.kind = Step::Kind::Pointee, .index = Polynomial()});
   }
   const Symbol* member = node.symbol;
+  if (base && member && member->kind == Symbol::Kind::Function) noteReach(object, node, false);
   if (node.kind == Kind::This || !member || member->kind == Symbol::Kind::Function) return object;
   if (member->kind == Symbol::Kind::Variable)
     return {.root = Path::Root::Variable, .variable = member, .rootText = member->qualifiedName};
   if (member->kind != Symbol::Kind::Field) return {};
   const bool isReference = isOfKind(member->type, Type::Kind::Reference);
   if (!object.isKnown()) return isReference ? anywhere : object;
-  Path path = object.then({.type = isReference ? member->type : node.type, .field = member});
+  Path path = object.then(
+      {.type = isReference ? member->type : node.type, .field = member, .isDotted = isJava(node)});
   // A guard can't name what a method of another class keeps to itself.
   if (!frames_.empty() && !member->isPublic && object.root != Path::Root::This) path.rootText.clear();
   return isReference ? referent(path, node) : path;
@@ -263,6 +277,7 @@ Polynomial NestReader::addParameter(NestParameter parameter) {
 
 Access* NestReader::touch(const Path& path, const Node& node, bool isWrite) {
   if (path.root == Path::Root::Nowhere) return nullptr;
+  noteReach(path, node, isWrite);
   const Node& root = *nest_.roots.front();
   const Type* type = path.type();
   if (type && (type->isVolatile || type->isAtomic)) touchAnything(node);

@@ -123,6 +123,7 @@ private:
   Path placeOf(const Node& node);
   Path placeOfVariable(const Node& name);
   Path placeOfMember(const Node& node);
+  bool isMemberOfSelf(const Node& member) const;
   Path placeOfElement(const Node& node);
   Path offset(Path address, const Node& amount, Known value, bool subtracts);
   Path pointee(const Known& pointer) const;
@@ -138,6 +139,12 @@ private:
   std::optional<Polynomial> memoryParameter(const Path& path, const std::string& suffix, const Type* type);
   Polynomial addParameter(NestParameter parameter);
   std::optional<std::string> fixedText(const Path& path) const;
+
+  // NestExceptions.cpp: these do nothing but in Java
+  Access& addHazard(const Path& path, const Node& node);
+  void noteReach(const Path& path, const Node& node, bool isWrite);
+  void noteDivision(const Node& node, std::string_view operation, Known divisor);
+  Known lengthOfArray(const Node& member);
 
   Program& program_;
   Nest& nest_;
@@ -178,7 +185,7 @@ struct NestReader::Snapshot {
   std::vector<int> loops;
   std::set<const Symbol*> irregularVariables;
   std::size_t loopCount, statementCount, itemCount, parameterCount, accessCount, privateCount, checkCount,
-      decisionCount;
+      decisionCount, hazardCount;
   bool isInsideStatement, isCertain, mayBeSkipped, isRehearsal;
 };
 

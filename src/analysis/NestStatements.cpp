@@ -30,7 +30,7 @@ bool isScalar(const Type* type) {
 }  // namespace
 
 NestReader::NestReader(Program& program, Nest& nest, Irregularities& irregular)
-    : program_(program), nest_(nest), irregular_(irregular) {
+    : program_(program), nest_(nest), irregular_(irregular), signedWraps_(isJava(*nest.roots.front())) {
   for (const std::string& flag : program.fileOf(*nest.roots.front()).command().flags)
     signedWraps_ = signedWraps_ || flag == "-fwrapv" || flag == "-fno-strict-overflow";
   for (const Node* root : nest.roots) mayStop_ = mayStop_ || effectsOf(program, *root).unknown;
@@ -63,7 +63,8 @@ void NestReader::trackOuterVariables() {
             variable->qualifiedName.find("::") != std::string::npos)
           continue;
         nest_.accesses.push_back({.node = &node, .path = path, .isWrite = true, .isAssumedFixed = true});
-      } else if (mayStop_ && first.ancestor(Kind::Try) && isLiveAfter(*nest_.roots.back(), *variable)) {
+      } else if ((mayStop_ || isJava(first)) && first.ancestor(Kind::Try) &&
+                 isLiveAfter(*nest_.roots.back(), *variable)) {
         continue;
       }
       nest_.derived.push_back(variable);
@@ -112,6 +113,7 @@ NestReader::Snapshot NestReader::snapshot() const {
           nest_.privates.size(),
           nest_.rangeChecks.size(),
           decisions_.size(),
+          nest_.hazards.size(),
           isInsideStatement_,
           isCertain_,
           mayBeSkipped_,
@@ -129,6 +131,7 @@ void NestReader::restore(const Snapshot& saved) {
   currentBody().resize(saved.itemCount);
   nest_.parameters.resize(saved.parameterCount);
   nest_.accesses.resize(saved.accessCount);
+  nest_.hazards.resize(saved.hazardCount);
   nest_.privates.resize(saved.privateCount);
   nest_.rangeChecks.resize(saved.checkCount);
   decisions_.resize(std::min(decisions_.size(), saved.decisionCount));
@@ -267,7 +270,7 @@ void NestReader::readStatement(Form form, const Nodes& nodes, bool continues) {
   std::vector<const Symbol*> lacking;
   NestStatement statement{form, nodes, loops_, domain_, bindingsFor(nodes, lacking)};
   statement.continues = continues;
-  const std::size_t firstAccess = nest_.accesses.size();
+  const std::size_t firstAccess = nest_.accesses.size(), firstHazard = nest_.hazards.size();
   statement_ = static_cast<int>(nest_.statements.size());
   statementNodes_ = nodes;
   isInsideStatement_ = true;
@@ -286,6 +289,7 @@ void NestReader::readStatement(Form form, const Nodes& nodes, bool continues) {
   const bool declaresDerived = declared && environment_.contains(declared);
   if (!hasEffects_ && (declaresDerived || !trackedWrittenIn(nodes).empty())) {
     for (std::size_t at = firstAccess; at < nest_.accesses.size(); ++at) nest_.accesses[at].statement = -1;
+    for (std::size_t at = firstHazard; at < nest_.hazards.size(); ++at) nest_.hazards[at].statement = -1;
     return;
   }
   if (declaresDerived) lacking.push_back(declared);

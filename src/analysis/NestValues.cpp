@@ -97,6 +97,10 @@ Known NestReader::unconverted(const Node& node) {
       }
       [[fallthrough]];
     case Kind::Member:
+      if (const Node* base = node.child(Role::Base);
+          base && base->type && base->type->isArrayReference && node.text == "length")
+        return lengthOfArray(node);
+      [[fallthrough]];
     case Kind::ArrayAccess: return load(placeOf(node), node);
     case Kind::Unary: return unary(node);
     case Kind::Binary: return binary(node);
@@ -145,7 +149,9 @@ Known NestReader::binary(const Node& node) {
 
   Known first = valueOf(left), second = valueOf(right);
   if (compares) return comparison(node, asAffine(left, std::move(first)), asAffine(right, std::move(second)));
+  noteDivision(node, operation, second);
   if (isOfKind(node.type, Type::Kind::Pointer)) {
+    if (isJava(node)) return {};
     const bool pointerIsFirst = !isWhole(left.type);
     return {.address = pointerIsFirst ? offset(pointee(first), right, second, operation == "-")
                                       : offset(pointee(second), left, first, false)};
@@ -248,7 +254,7 @@ Known NestReader::update(const Node& target, std::string_view operation, const N
                          bool givesOldValue) {
   const Symbol* variable = variableOf(target);
   if (!variable || !environment_.contains(variable) || isOfKind(variable->type, Type::Kind::Reference)) {
-    if (operand) valueOf(*operand);
+    if (operand) noteDivision(*operand->parent, operation, valueOf(*operand));
     if (isOpaque(target.withoutParens())) touchAnything(target);
     const Path path = placeOf(target);
     if (!operation.empty()) touch(path, target.withoutParens(), false);
@@ -257,10 +263,11 @@ Known NestReader::update(const Node& target, std::string_view operation, const N
   }
   if (!frames_.empty() && !isOwnVariable(*variable)) irregular_.variables.insert(variable);
   Known value = operand ? valueOf(*operand) : Known{.number = Affine(1)};
+  if (operand) noteDivision(*operand->parent, operation, value);
   const Known old = operation.empty() ? Known{} : unconverted(target.withoutParens());
   if (operation.empty()) {
     if (operand) value = asAffine(*operand, std::move(value));
-  } else if (isOfKind(variable->type, Type::Kind::Pointer)) {
+  } else if (isOfKind(variable->type, Type::Kind::Pointer) && !isJava(target)) {
     value = {.address = offset(pointee(old), operand ? *operand : target, value, operation == "-")};
   } else if (operand && !isInteger(operand->type)) {
     value = {};
@@ -282,6 +289,8 @@ Known NestReader::converted(Known value, const Type* from, const Type* to) {
   if (to->kind == Type::Kind::Pointer && value.address) {
     Path& path = *value.address;
     const Type* element = path.type();
+    if (isJava(*nest_.roots.front()))
+      return to->unqualified == from->unqualified ? Known{.address = path} : Known{};
     if (!element || !to->element || !path.isKnown() || to->element->kind == Type::Kind::Void ||
         element->canonical->unqualified == to->element->canonical->unqualified)
       return {.address = path};

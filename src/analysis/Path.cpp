@@ -72,7 +72,7 @@ std::string Path::text(const std::function<std::string(const Polynomial&)>& inde
     if (step.isCast) text = fmt::format("(({}){})", step.type->declare("(*)"), text);
     const bool leadsToField = at + 1 < steps.size() && steps[at + 1].field;
     if (step.field && !step.field->name.empty()) {
-      text += (isPointer ? "->" : ".") + step.field->name;
+      text += (isPointer && !step.isDotted ? "->" : ".") + step.field->name;
       isPointer = false;
     } else if (step.kind == Step::Kind::Pointee && leadsToField && step.isAtZero()) {
       isPointer = true;
@@ -100,7 +100,9 @@ std::string Path::arrayName() const {
   while (!array.steps.empty() && !array.steps.back().field) array.steps.pop_back();
   if (array.rootText.empty() && variable) array.rootText = variable->name;
   const std::string name = array.text([](const Polynomial&) { return ""; });
-  return name.starts_with("this->") ? name.substr(std::string_view("this->").size()) : name;
+  for (const std::string_view self : {"this->", "this."})
+    if (name.starts_with(self)) return name.substr(self.size());
+  return name;
 }
 
 bool Step::sharesStorage() const { return field && (field->isBitField || field->isInUnion); }

@@ -28,6 +28,8 @@ struct Step {
   std::optional<std::uint64_t> limit;
   /// The pointer is cast to another type first.
   bool isCast = false;
+  /// A field that is written after a dot, though a pointer leads there, as in Java.
+  bool isDotted = false;
   /// The index, cut into the subscripts of the array that it stands for: i * n + j is [i][j].
   std::vector<Affine> coordinates;
 

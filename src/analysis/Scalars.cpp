@@ -44,7 +44,8 @@ std::optional<PrivateVariable> scopeOf(const Nest& nest, const Symbol& variable,
     const bool hasOtherUses = std::ranges::any_of(nest.roots, [&](const Node* root) {
       return std::ranges::any_of(root->descendants(), usesItOutsideBody);
     });
-    const bool mayStop = std::ranges::any_of(nest.accesses, &Access::isOpaque);
+    const bool mayStop =
+        std::ranges::any_of(nest.accesses, &Access::isOpaque) || (isJava(loop) && loop.ancestor(Kind::Try));
     if (!hasOtherUses && !mayStop && overwrites(body, variable) && jumpsOutOf(body).empty())
       return PrivateVariable{&variable, loops, true};
   }
@@ -143,7 +144,7 @@ bool isReorderable(Update& update) {
   const bool isWhole = isInteger(target.type) &&
                        (!operand || isInteger(operand->type) || isOfKind(operand->type, Type::Kind::Boolean));
   const bool isArithmetic = reduction.operation == "+" || reduction.operation == "*";
-  if (!isWhole || !isArithmetic || !operand || !operand->converted->isSigned)
+  if (!isWhole || !isArithmetic || !operand || !operand->converted->isSigned || isJava(target))
     reduction.overflowingOperand = nullptr;
   return isWhole || reduction.isFloating;
 }

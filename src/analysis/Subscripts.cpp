@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "tree/Tree.h"
+
 namespace weft {
 namespace {
 
@@ -35,6 +37,7 @@ std::optional<Affine> productOf(Nest& nest, const Strides& strides) {
     if (variables.size() != 1 || !stride.isPlainly(Affine::variable(*variables.begin()))) return std::nullopt;
     text += " * " + nest.parameter(*variables.begin())->text;
   }
+  if (isJava(*nest.roots.front())) return addedParameter(nest, "(1L" + text + ")");
   return addedParameter(nest, "((long long)(1ULL" + text + "))");
 }
 

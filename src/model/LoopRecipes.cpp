@@ -22,7 +22,9 @@ using LoopIds = std::vector<LoopId>;
 bool reportsFailedGuards = false;
 
 std::vector<JoinPoint> applied(Call& c, Recipe recipe) {
-  if (reportsFailedGuards) {
+  if (reportsFailedGuards && c.file().command().language == Language::Java) {
+    recipe.onFailedGuard = "weft.Tuner.guardFailed();";
+  } else if (reportsFailedGuards) {
     c.program.declareOnUse("weft_guard_failed_at", "#include <weft/tune.h>");
     recipe.onFailedGuard = "weft_guard_failed_at(WEFT_NULL);";
   }

@@ -31,7 +31,9 @@ void checkRepeatable(const Node& code) {
     if (node.kind == Kind::Variable && node.symbol && node.symbol->storage != Symbol::Storage::Automatic &&
         !node.is(Flag::Extern) && !isConstantTable(node, code))
       throw Obstacle("each copy would have a static variable of its own", {{&node, "it is declared here"}});
-    if (node.kind == Kind::OtherStatement)
+    if (node.kind == Kind::Record && isJava(node))
+      throw Obstacle("each copy would declare a class of its own", {{&node, "it is declared here"}});
+    if (node.kind == Kind::OtherStatement && !isJava(node))
       throw Obstacle("it holds a statement that can't be modelled", {{&node, "this one"}});
   }
   for (const Expansion& expansion : code.tree->expanded->expansions) {

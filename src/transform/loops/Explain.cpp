@@ -10,6 +10,7 @@
 #include "transform/loops/NestText.h"
 #include "transform/loops/PlanRecipes.h"
 #include "transform/loops/Speller.h"
+#include "tree/Tree.h"
 
 namespace weft {
 namespace {
@@ -106,7 +107,7 @@ private:
   }
 
   static std::string conditionText(const Nest& nest, const Set& holds) {
-    Speller speller;
+    Speller speller(isJava(*nest.roots.front()));
     Set known;
     for (const NestParameter& parameter : nest.parameters) {
       speller.define(parameter.name, parameter.text, nullptr);
@@ -131,6 +132,7 @@ private:
       tests.push_back("subscripts stay in their rows: " + test);
     if (const std::string test = conditionText(nest, ~nest.invalid); !test.empty())
       tests.push_back("nothing wraps around: " + test);
+    if (!nest.reaches.empty()) tests.emplace_back("nothing is null, and no subscript leaves its array");
     if (!tests.empty()) text += "  tested at run time:\n    " + listed(tests, "\n    ") + "\n";
   }
 
@@ -165,7 +167,8 @@ private:
       text += fmt::format("    {:<24} {}\n", recipe, verdict(nest, roots, edit));
     };
     text += fmt::format("  loop {} (line {}):\n", loop.counter->name, program_.locationOf(*loop.node).line);
-    report("parallelize", {loop.node}, [&](NestPlan& plan) { parallelize(plan, id, false); });
+    if (!isJava(*loop.node))
+      report("parallelize", {loop.node}, [&](NestPlan& plan) { parallelize(plan, id, false); });
     for (const int index : loop.outerLoops) {
       const NestLoop& outer = nest->loops[index];
       const LoopId outerId = idOf(*outer.node);

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "program/Program.h"
+#include "transform/loops/JavaGuard.h"
 #include "transform/loops/Packs.h"
+#include "transform/loops/RowLoops.h"
 #include "transform/loops/ThreadPrinter.h"
 
 namespace weft {
@@ -87,7 +89,9 @@ public:
                            std::ranges::any_of(printing_.buffers, [](const PackBuffer& buffer) {
                              return !buffer.memory.empty();
                            });
-    if (!areas_.empty() || !nest_.rangeChecks.empty() || allocates ||
+    const bool readsObjects =
+        speller_.isJava() && (!reaches_.empty() || std::ranges::any_of(nest_.parameters, mayThrowInJava));
+    if (!areas_.empty() || !nest_.rangeChecks.empty() || allocates || readsObjects ||
         !(guard_.context & excluded).isEmpty()) {
       const std::string pays = threadsPayInNest(printing_, guard_.context);
       printing_.doThreadsPay = !pays.empty();
@@ -103,6 +107,7 @@ public:
     // One piece at a time, since the complement of many is very large.
     for (const Set& piece : excluded.given(guard_.context).pieces()) require(~piece);
     for (const RangeCheck& check : nest_.rangeChecks) requireInRange(check);
+    for (const Reach* reach : reaches_) require(reach->area.needs);
     for (const int index : areas_) {
       require(nest_.areas[index].needs);
       for (const Path& pointer : nest_.areas[index].pointers)
@@ -111,7 +116,7 @@ public:
     for (const Storage& storage : printing_.storage)
       if (storage.isAllocated())
         require(nest_.loops[storage.variable->loops.back()].domain.without(names::varies));
-    if (!areas_.empty() || allocates) testAddresses();
+    if (!areas_.empty() || allocates || readsObjects) testAddresses();
     for (const std::string& test : tests_) guard_.test += (guard_.test.empty() ? "" : " && ") + test;
     return std::move(guard_);
   }
@@ -135,12 +140,14 @@ private:
 
   void admit(const NestParameter& parameter) {
     require(parameter.readable);
-    for (const Path& pointer : parameter.pointers) add(speller_.object(pointer, guard_.context) + " != 0");
+    for (const Path& pointer : parameter.pointers)
+      add(speller_.object(pointer, guard_.context) + (speller_.isJava() ? " != null" : " != 0"));
     if (parameter.type && parameter.type->size < sizeof(std::int64_t)) return;
     if (!parameter.type || parameter.type->isSigned)
-      add(fmt::format("{} >= -{}LL", parameter.text, largestParameter));
-    add(fmt::format("{} <= {}{}", parameter.text, largestParameter,
-                    parameter.type && !parameter.type->isSigned ? "ULL" : "LL"));
+      add(fmt::format("{} >= {}", parameter.text, speller_.wide(-largestParameter)));
+    add(fmt::format("{} <= {}", parameter.text,
+                    parameter.type && !parameter.type->isSigned ? fmt::format("{}ULL", largestParameter)
+                                                                : speller_.wide(largestParameter)));
   }
 
   void requireInRange(const RangeCheck& check) {
@@ -150,10 +157,10 @@ private:
     require(reached & extent.needs);
     const std::int64_t half = std::int64_t{1} << (std::min<std::uint64_t>(8 * check.type->size, 62) - 1);
     if (extent.least.constant().value_or(-1) < 0)
-      add(fmt::format("{} >= {}LL", speller_.number(extent.least, guard_.context).as(Spelled::Level::Sum),
-                      check.type->isSigned ? -half : 0));
-    add(fmt::format("{} < {}LL", speller_.number(extent.greatest, guard_.context).as(Spelled::Level::Sum),
-                    check.type->isSigned ? half : 2 * half));
+      add(fmt::format("{} >= {}", speller_.number(extent.least, guard_.context).as(Spelled::Level::Sum),
+                      speller_.wide(check.type->isSigned ? -half : 0)));
+    add(fmt::format("{} < {}", speller_.number(extent.greatest, guard_.context).as(Spelled::Level::Sum),
+                    speller_.wide(check.type->isSigned ? half : 2 * half)));
   }
 
   std::string sizeOf(const Path& object, const Set& context) const {
@@ -224,44 +231,21 @@ private:
     return code;
   }
 
-  Snippet addRows(const Area& area, std::size_t level, const Set& context, const std::string& spans,
-                  const std::string& indentation) {
-    const std::string inner = printing_.deeper(indentation);
-    const Set reached = area.touched.without(
-        [&](const std::string& name) { return names::varies(name) && !speller_.knows(name); });
-    if (!context.implies(reached))
-      return "if (" + speller_.condition(reached, context).text + ")\n" + inner +
-             addRows(area, level, context & reached, spans, inner);
-    if (level == area.rows.size()) {
-      const auto [begin, end] = limitsOf(area, context);
-      return fmt::format("weft_add_span(&{}, {}, {}, {});", spans, begin, end, area.isWritten ? 1 : 0);
-    }
-    const Area::Rows& rows = area.rows[level];
-    const auto isLaterRow = [&](const std::string& name) {
-      return names::varies(name) && !speller_.knows(name);
-    };
-    const Affine row = Affine::variable(rows.variable);
-    const Affine first = area.touched.minimum(row, isLaterRow), last = area.touched.maximum(row, isLaterRow);
-    while (rowNames_.size() <= level) rowNames_.push_back(printing_.freshName("row"));
-    const std::string header = fmt::format("for ({0} = {1}; {0} < {2}; {0}++)\n", rowNames_[level],
-                                           speller_.number(first, context).text,
-                                           speller_.number(last + 1, context).as(Spelled::Level::Sum));
-    speller_.define(rows.variable, rowNames_[level], nullptr);
-    const Snippet body =
-        addRows(area, level + 1, (context & (row >= first) & (row <= last)).simplified(), spans, inner);
-    speller_.forget(rows.variable);
-    return header + inner + body;
-  }
-
   Statements sortRows(const std::string& passed) {
     printing_.program.declareOnUse(std::string(rowSortingName), std::string(rowSortingCode));
     const std::string spans = printing_.freshName("spans");
     Statements additions, code;
-    for (const int index : areas_)
-      if (!(guard_.context & nest_.areas[index].touched).isEmpty())
-        additions.add(addRows(nest_.areas[index], 0, guard_.context, spans, printing_.deeper(indentation_)));
+    RowLoops rows(printing_);
+    for (const int index : areas_) {
+      const Area& area = nest_.areas[index];
+      if ((guard_.context & area.touched).isEmpty()) continue;
+      additions.add(rows.over(area, guard_.context, printing_.deeper(indentation_), [&](const Set& context) {
+        const auto [begin, end] = limitsOf(area, context);
+        return fmt::format("weft_add_span(&{}, {}, {}, {});", spans, begin, end, area.isWritten ? 1 : 0);
+      }));
+    }
     code.add(fmt::format("struct {} {} = {{0, 0, 0, 0}};", rowSortingName, spans));
-    for (const std::string& row : rowNames_) code.add("long long " + row + ";");
+    for (const std::string& row : rows.counters()) code.add("long long " + row + ";");
     code += additions;
     code.add(fmt::format("{} = weft_spans_apart(&{});", passed, spans));
     return code;
@@ -275,6 +259,10 @@ private:
     std::string first;
     for (const std::string& test : std::exchange(tests_, {passed}))
       first += (first.empty() ? "" : " && ") + test;
+    if (speller_.isJava()) {
+      guard_.before = testObjects(printing_, {first, guard_.context, reaches_, pairs_}, passed, indentation_);
+      return;
+    }
     guard_.before.add(fmt::format("int {} = {};", passed, first.empty() ? "1" : first));
     const bool hasRows =
         std::ranges::any_of(areas_, [&](int index) { return !nest_.areas[index].rows.empty(); });
@@ -313,7 +301,7 @@ private:
   AreaPairs pairs_;
   std::set<int> areas_;
   std::vector<std::string> tests_;
-  std::vector<std::string> rowNames_;
+  std::vector<const Reach*> reaches_ = reachesToGuard(printing_);
   Guard guard_;
 };
 

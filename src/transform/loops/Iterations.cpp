@@ -6,6 +6,7 @@
 #include "transform/code/Layout.h"
 #include "transform/code/Reindent.h"
 #include "transform/code/Repeat.h"
+#include "transform/java/Flow.h"
 
 namespace weft {
 namespace {
@@ -33,7 +34,26 @@ bool onlyReads(const Node& code, const Symbol& counter) {
   });
 }
 
+/// Whether a literal in place of the counter would make a Java constant that changes a type or ends a loop.
+bool wouldMakeConstant(const Node& code, const Symbol& counter) {
+  const auto isConstant = [&](const Node& part) {
+    return mentions(part, counter) && std::ranges::all_of(part.subtree(), [&](const Node& node) {
+             return !node.symbol || node.symbol == &counter || node.constant;
+           });
+  };
+  return std::ranges::any_of(code.subtree(), [&](const Node& part) {
+    if (part.role == Role::Condition && part.parent->isLoop()) return isConstant(part);
+    return part.kind == Kind::Conditional &&
+           (isConstant(*part.child(Role::Then)) || isConstant(*part.child(Role::Else))) &&
+           std::ranges::any_of(part.children(), [](const Node& side) {
+             return side.role != Role::Condition && side.type != side.converted;
+           });
+  });
+}
+
 }  // namespace
+
+bool isC89(const Node& code) { return !isJava(code) && code.tree->universe->standard < 1999; }
 
 void checkNotGoverned(const Node& loop, bool keepsOwnPragma) {
   for (const Node* outer = &loop; outer && outer->isStatement(); outer = outer->parent) {
@@ -62,8 +82,10 @@ Iterations::Iterations(Program& program, const Node& loop)
   checkRepeatable(loop);
   for (const Node* jump : jumpsOutOf(body_)) {
     if (jump->kind == Kind::Break) breaks_.push_back(jump);
-    if (jump->kind == Kind::Continue) continues_.push_back(jump);
+    if (jumpKindOf(*jump) == Kind::Continue && targetOf(*jump) == &loop) continues_.push_back(jump);
   }
+  if (condition && isJava(loop) && std::ranges::count(condition->subtree(), Kind::Variable, &Node::kind) > 0)
+    throw Obstacle("its condition declares a variable", {{condition, "the condition is here"}});
   for (const Node& part : loop.children())
     if (&part != &body_ && !jumpsOutOf(part).empty())
       throw Obstacle("its header jumps", {{jumpsOutOf(part).front(), "here"}});
@@ -83,7 +105,8 @@ void Iterations::analyse() {
   }
   const bool leavesEarly = jumpsOutOf(body_).size() > continues_.size() || loop_.ancestor(Kind::Try);
   takesValues_ = onlyReads(body_, *counted_->counter) && !hasPragmaNaming(body_, *counted_->counter) &&
-                 (!leavesEarly || isCounterPrivate());
+                 (!leavesEarly || isCounterPrivate()) &&
+                 !(isJava(loop_) && wouldMakeConstant(body_, *counted_->counter));
 }
 
 bool Iterations::isCounterPrivate() const {
@@ -124,12 +147,16 @@ std::string Iterations::unsignedType() const {
   const std::uint64_t size =
       counted_->comparison == "!=" ? counted_->counter->type->size : comparedType(*counted_).size;
   if (size < sizeof(int)) return size == 1 ? "unsigned char" : "unsigned short";
-  return size == sizeof(int)                     ? "unsigned"
-         : loop_.tree->universe->standard < 1999 ? "unsigned long"
-                                                 : "unsigned long long";
+  return size == sizeof(int) ? "unsigned" : isC89(loop_) ? "unsigned long" : "unsigned long long";
 }
 
 Snippet Iterations::distance() const {
+  if (isJava(loop_)) {
+    const Snippet bound = operandCopy(program_, *counted_->bound), counter = counted_->counter->name;
+    const bool isWide = comparedType(*counted_).size > sizeof(int);
+    return (isWide ? "" : "(long)") +
+           (counted_->step > 0 ? bound + " - " + counter : counter + " - " + bound);
+  }
   const std::string cast = "(" + unsignedType() + ")";
   const Snippet bound = cast + operandCopy(program_, *counted_->bound),
                 counter = cast + counted_->counter->name;
@@ -147,24 +174,38 @@ Snippet Iterations::haveAtLeast(std::int64_t count) const {
   const Type& compared = comparedType(counted);
   const bool keepsSigns =
       compared.isSigned || (!counted.counter->type->isSigned && !counted.bound->type->isSigned);
-  if (compared.size <= sizeof(int) && keepsSigns && counted.comparison != "!=" &&
-      loop_.tree->universe->standard >= 1999)
-    return fmt::format("{} {} {}LL {} ", counted.counter->name, counted.step > 0 ? '+' : '-',
-                       static_cast<int>(span), counted.comparison) +
+  if (compared.size <= sizeof(int) && keepsSigns && counted.comparison != "!=" && !isC89(loop_))
+    return fmt::format("{} {} {}{} {} ", counted.counter->name, counted.step > 0 ? '+' : '-',
+                       static_cast<int>(span), isJava(loop_) ? "L" : "LL", counted.comparison) +
            operandCopy(program_, *counted.bound);
   const bool includesBound = counted.comparison == "<=" || counted.comparison == ">=";
   return condition() + " && " + distance() +
          fmt::format(" {} {}", includesBound ? ">=" : ">", static_cast<int>(span));
 }
 
+bool Iterations::isTested() const {
+  const Node* condition = loop_.child(Role::Condition);
+  // A test of `true` would let a Java loop seem to end.
+  return condition && !(isJava(loop_) && condition->withoutParens().text == "true");
+}
+
+/// Java has no comma operator.
+Snippet Iterations::asStatements(const Node& expression) const {
+  if (isJava(loop_) && expression.kind == Kind::Binary && expression.text == ",")
+    return asStatements(*expression.child(Role::Left)) + " " + asStatements(*expression.child(Role::Right));
+  return program_.copyOf(*loop_.tree, expression.range) + ";";
+}
+
 Snippet Iterations::init() const {
   const Node* init = loop_.child(Role::Init);
+  if (init && init->kind == Kind::ExpressionStatement && isJava(loop_))
+    return asStatements(*init->child(Role::Operand));
   return init && init->kind != Kind::Empty ? program_.copyOf(*loop_.tree, init->range) : Snippet();
 }
 
 Snippet Iterations::step() const {
   const Node* step = loop_.child(Role::Step);
-  return step ? program_.copyOf(*loop_.tree, step->range) + ";" : Snippet();
+  return step ? asStatements(*step) : Snippet();
 }
 
 Snippet Iterations::condition(const std::string& counter) const {
@@ -184,28 +225,43 @@ void Iterations::planCounter(EditPlan& plan, const Node& code, const std::string
   }
 }
 
-std::string Iterations::planJumps(EditPlan& plan, bool keepsBreak, bool keepsContinue) {
-  if ((!keepsBreak && !breaks_.empty()) || (!keepsContinue && !continues_.empty())) checkMayUseGoto(loop_);
-  if (!keepsBreak) {
-    if (!breaks_.empty() && exitLabel_.empty()) exitLabel_ = program_.freshName("loop_end");
-    for (const Node* jump : breaks_) plan.replace(jump->range, fmt::format("goto {};", exitLabel_));
+std::string Iterations::leave() {
+  checkMayUseGoto(loop_);
+  if (exitLabel_.empty()) exitLabel_ = program_.freshName("loop_end");
+  return fmt::format("{} {};", isJava(loop_) ? "break" : "goto", exitLabel_);
+}
+
+Iterations::Frame Iterations::planJumps(EditPlan& plan, bool keepsBreak, bool keepsContinue) {
+  if (!keepsBreak)
+    for (const Node* jump : breaks_) plan.replace(jump->range, leave());
+  if (keepsContinue) {
+    for (const Node* jump : continues_) {
+      if (jump->kind != Kind::Goto) continue;
+      if (loopLabel_.empty()) loopLabel_ = program_.freshName(std::string(jump->text));
+      plan.replace(jump->name, loopLabel_);
+    }
+    return {};
   }
-  if (keepsContinue || continues_.empty()) return {};
+  // What follows a body that never ends normally would be an error in Java.
+  const bool endsAbruptly = isJava(loop_) && !java::canCompleteNormally(body_);
+  if (continues_.empty()) return {endsAbruptly ? "if (true) " : ""};
+  checkMayUseGoto(loop_);
   const std::string label = program_.freshName("iteration_end");
-  for (const Node* jump : continues_) plan.replace(jump->range, fmt::format("goto {};", label));
-  return fmt::format(" {}:;", label);
+  for (const Node* jump : continues_)
+    plan.replace(jump->range, fmt::format("{} {};", isJava(loop_) ? "break" : "goto", label));
+  return isJava(loop_) ? Frame{label + ": "} : Frame{"", fmt::format(" {}:;", label)};
 }
 
 Snippet Iterations::body(int depth, const std::string& counter, bool inLoop, EditPlan changes) {
   planCounter(changes, body_, counter);
   planNewLabels(program_, changes, body_);
-  const std::string end = planJumps(changes, inLoop, false);
+  const Frame frame = planJumps(changes, inLoop, false);
   const Range range = wholeExtentOf(body_);
   const bool isPlain =
       range == body_.range && (body_.kind == Kind::Block || body_.kind == Kind::ExpressionStatement);
   const Snippet text =
       indentedCopy(program_, *loop_.tree, range, indentation(isPlain ? depth : depth + 1), changes);
-  return (isPlain ? text : "{" + (line(depth + 1) + text) + line(depth) + "}") + end;
+  return frame.before + (isPlain ? text : "{" + (line(depth + 1) + text) + line(depth) + "}") + frame.after;
 }
 
 Snippet Iterations::bodyAndStep(int depth, bool inLoop, EditPlan changes) {
@@ -213,13 +269,18 @@ Snippet Iterations::bodyAndStep(int depth, bool inLoop, EditPlan changes) {
   return loop_.child(Role::Step) ? text + line(depth) + step() : text;
 }
 
-Snippet Iterations::exit() const {
-  return exitLabel_.empty() ? Snippet() : Snippet(line(1) + exitLabel_ + ":;");
+std::string Iterations::opening() const {
+  return isJava(loop_) && !exitLabel_.empty() ? exitLabel_ + ": {" : "{";
+}
+
+std::string Iterations::closing() const {
+  return (isJava(loop_) || exitLabel_.empty() ? "" : line(1) + exitLabel_ + ":;") + line(0) + "}";
 }
 
 void Iterations::planAround(EditPlan& plan, const Snippet& before, const Snippet& after) const {
   const Range extent = extentOf(loop_).range;
-  addWrap(plan, extent, "{" + before + line(1), after + exit() + line(0) + "}", layer::closest);
+  addWrap(plan, extent, opening() + before + line(1) + (loopLabel_.empty() ? "" : loopLabel_ + ": "),
+          after + closing(), layer::closest);
   planReindent(plan, *loop_.tree, extent, indentation(0), indentation(1));
 }
 

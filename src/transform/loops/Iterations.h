@@ -42,9 +42,13 @@ public:
   std::string counterAfter(std::int64_t steps) const;
   /// A condition that holds if at least `count` more iterations will run. It never overflows.
   Snippet haveAtLeast(std::int64_t count) const;
-  /// How far the counter is from the bound, as an unsigned number, while the condition holds.
+  /// How far the counter is from the bound, as an unsigned number, while the condition holds. In Java it is a
+  /// `long`, which is negative if the counter must wrap around to get there.
   Snippet distance() const;
   std::string unsignedType() const;
+
+  /// Whether it has a condition that may be false.
+  bool isTested() const;
 
   /// Each gives nothing if the header lacks that part. The first two end in a semicolon.
   Snippet init() const;
@@ -56,20 +60,27 @@ public:
   Snippet body(int depth, const std::string& counter = {}, bool inLoop = false, EditPlan changes = {});
   /// The same followed by the step, each on a line.
   Snippet bodyAndStep(int depth, bool inLoop = false, EditPlan changes = {});
-  /// Plans the same changes to the jumps of the loop's own body. Returns what must follow it.
-  std::string planJumps(EditPlan& plan, bool keepsBreak, bool keepsContinue);
+  /// What must stand around a body whose jumps are changed, so that other statements can follow it.
+  struct Frame {
+    std::string before, after;
+  };
+  /// Plans the same changes to the jumps of the loop's own body.
+  Frame planJumps(EditPlan& plan, bool keepsBreak, bool keepsContinue);
   void planCounter(EditPlan& plan, const Node& code, const std::string& counter) const;
 
   /// Puts the loop in a block between `before` and `after`, which are lines at depth 1. It must come last.
   void planAround(EditPlan& plan, const Snippet& before, const Snippet& after) const;
-  /// Where a rewritten `break` goes, as a line; nothing if there is none.
-  Snippet exit() const;
+  /// A statement that jumps to the end of that block, and the block's opening and closing.
+  std::string leave();
+  std::string opening() const;
+  std::string closing() const;
   /// A line break, and the indentation of that depth.
   std::string line(int depth) const { return "\n" + indentation(depth); }
   std::string indentation(int depth) const;
 
 private:
   void analyse();
+  Snippet asStatements(const Node& expression) const;
 
   Program& program_;
   const Node& loop_;
@@ -80,11 +91,17 @@ private:
   std::vector<const Node*> breaks_;
   std::vector<const Node*> continues_;
   std::string exitLabel_;
+  /// In Java, the label that the loop gets for its labelled `continue`s, since its own stays on the block
+  /// around it.
+  std::string loopLabel_;
 };
 
 /// Throws Obstacle if a pragma needs the loop to stay in the form that it has. With `keepsOwnPragma`, only
 /// those of the loops around it count.
 void checkNotGoverned(const Node& loop, bool keepsOwnPragma = false);
+
+/// Whether the code must do without `long long`, and declare its variables at the start of a block.
+bool isC89(const Node& code);
 
 /// Throws Error unless `count`, which is called `what`, lies between 1 and mostBodyCopies.
 void checkCopyCount(std::int64_t count, const std::string& what);

@@ -4,6 +4,7 @@
 #include <list>
 #include <tuple>
 
+#include "analysis/Areas.h"
 #include "analysis/Dependences.h"
 
 namespace weft {
@@ -279,6 +280,7 @@ void checkLegality(NestPlan& plan) {
       for (const LeafPath* from : pathsOfStatement[source.statement])
         for (const LeafPath* to : pathsOfStatement[sink.statement]) legality.check(dependence, *from, *to);
     }
+  std::ranges::for_each(nest.reaches, requireGuardable);
 }
 
 bool mustFollow(const NestPlan& plan, const std::vector<PlanNode*>& around, const PlanNode& source,

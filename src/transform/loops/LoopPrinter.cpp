@@ -90,9 +90,8 @@ public:
       std::int64_t copies = 1;
       for (const auto& [variable, factor] : storage.jams) copies *= factor;
       for (const ValueBlock& block : storage.blocks) copies *= block.size;
-      const std::string declarator =
-          storage.isScalar() ? storage.name : fmt::format("{}[{}]", storage.name, copies);
-      all.add(Speller::declaration(storage.variable->variable->type, declarator) + ";");
+      all.add(speller_.unset(storage.variable->variable->type, storage.name,
+                             storage.isScalar() ? std::nullopt : std::optional(copies)));
     }
     return all += code;
   }
@@ -212,7 +211,7 @@ private:
     if (!bounds) {
       if (std::ranges::any_of(node.header.ids,
                               [&](const LoopId& id) { return printing_.plan.returned.contains(id); }))
-        code.add(marked(node, "for (; 0;) {}"));
+        code.add(marked(node, speller_.isJava() ? "for (; Boolean.FALSE;) {}" : "for (; 0;) {}"));
       return code;
     }
     // The loop's own condition is enough if that says it all.
@@ -240,8 +239,8 @@ private:
               Statements& code) {
     if (isPlainFormula(bound.formula) && sizeOfFormula(bound.formula) < 8) return bound;
     const std::string text = printing_.freshName(name), variable = "alias " + text;
-    code.add("const " + Speller::declaration(type, text) + " = " +
-             speller_.converted(bound.formula, type, context).text + ";");
+    code.add(speller_.constant(type, text) + " = " + speller_.converted(bound.formula, type, context).text +
+             ";");
     speller_.defineAlias(variable, text, type, bound.value);
     return {bound.value, variableFormula(variable)};
   }
@@ -251,8 +250,9 @@ private:
     const std::string& stem = header.origin->counter->name;
     const std::string begin = printing_.freshName(stem + "_tile"),
                       end = printing_.freshName(stem + "_tile_end");
-    const std::string size =
-        header.strip->constant ? std::to_string(header.strip->constant) : header.strip->text;
+    const std::string size = header.strip->constant
+                                 ? speller_.formula(constantFormula(header.strip->constant), {}).text
+                                 : header.strip->text;
     const char sign = header.descends ? '-' : '+', before = header.descends ? '>' : '<';
     Statements code, inside;
     const std::string first = speller_.formula(bounds.first.formula, around.context).text;
@@ -260,8 +260,8 @@ private:
         speller_
             .formula(named(bounds.end, stem + "_end", nullptr, around.context, code).formula, around.context)
             .as(Spelled::Level::Sum);
-    inside.add(fmt::format("const long long {0} = {1} {2} {3} {4} {5} ? {1} {2} {3} : {5};", end, begin, sign,
-                           size, before, limit));
+    inside.add(fmt::format("{0} = {1} {2} {3} {4} {5} ? {1} {2} {3} : {5};", speller_.constant(nullptr, end),
+                           begin, sign, size, before, limit));
 
     const int direction = directionOf(node);
     const Affine from = Affine::variable(begin), to = Affine::variable(end);
@@ -279,7 +279,7 @@ private:
     speller_.forget(begin);
     speller_.forget(end);
     noteRegisters(node);
-    write(node, true, "long long " + begin, begin,
+    write(node, true, speller_.local(nullptr, begin), begin,
           fmt::format(" = {0}; {1} {2} {3}; {1} {4}= {5})", first, begin, before, limit, sign, size), inside,
           around, code);
     return code;
@@ -316,8 +316,8 @@ private:
            constantFormula(factor)}};
       const std::string text = printing_.freshName(stem + "_rest");
       const Formula start{direction > 0 ? FormulaOp::Subtract : FormulaOp::Add, {whole.end.formula, left}};
-      code.add("const " + Speller::declaration(type, text) + " = " +
-               speller_.converted(start, type, around.context).text + ";");
+      code.add(speller_.constant(type, text) + " = " + speller_.converted(start, type, around.context).text +
+               ";");
       speller_.define(text, text, type);
       rest = {Affine::variable(text), variableFormula(text)};
     }
@@ -361,11 +361,11 @@ private:
                        around.counters, around.isParallel || header.isParallel};
     if (inner.context.isEmpty()) return;
     const bool usesCounter = canUseCounterName(run, around);
-    const std::string name = usesCounter ? counter.name
+    const std::string name = usesCounter ? printing_.nameInside(counter)
                                          : printing_.freshName(counter.name + (header.block     ? "_block"
                                                                                : header.jam > 1 ? "_jam"
                                                                                                 : "_step"));
-    if (usesCounter) inner.counters.insert(name);
+    if (usesCounter) inner.counters.insert(counter.name);
     const std::string first = speller_.converted(run.first.formula, run.type, around.context).text;
     const std::string limit =
         speller_.converted((showsLast ? run.last : run.end).formula, run.type, around.context)
@@ -389,7 +389,7 @@ private:
     noteRegisters(run.loop);
 
     const Nest& nest = printing_.nest;
-    const bool isOuterCounter = usesCounter && !inner.isParallel &&
+    const bool isOuterCounter = usesCounter && !inner.isParallel && !speller_.isJava() &&
                                 std::ranges::count(nest.derived, &counter) > 0 &&
                                 !isLiveAfter(*nest.roots.back(), counter);
     if (isOuterCounter) printing_.stillUsed.insert(&counter);
@@ -398,7 +398,7 @@ private:
                                                : "++";
     Statements loop = registers.before;
     const std::string mark = leafPrinter_ ? "" : independenceMark(printing_, run.loop, inner.context);
-    write(run.loop, !run.isRemainder, isOuterCounter ? name : Speller::declaration(run.type, name), name,
+    write(run.loop, !run.isRemainder, isOuterCounter ? name : speller_.local(run.type, name), name,
           fmt::format(" = {1}; {0} {2} {3}; {0}{4})", name, first, test, limit, step), inside, outside, loop,
           mark);
     loop += registers.after;

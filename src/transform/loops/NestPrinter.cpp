@@ -46,9 +46,8 @@ public:
     Statements loops;
     for (const Storage& storage : printing.storage)
       if (storage.length && !storage.isAllocated())
-        loops.add(Speller::declaration(storage.variable->variable->type,
-                                       fmt::format("{}[{}]", storage.name, *storage.length->constant())) +
-                  ";");
+        loops.add(printing.speller.unset(storage.variable->variable->type, storage.name,
+                                         storage.length->constant()));
     const Printing unprinted = printing;
     Statements planned = withResults(loops, guard, printing.deeper(outer), mark);
     // One loop needs no braces around it, and so less indentation.
@@ -103,11 +102,13 @@ private:
   }
 
   /// Computes a value that a recipe was given, within the limits that the bounds are computed for.
-  static void declareClamped(const std::string& name, const std::string& value, std::int64_t least,
-                             Statements& code) {
-    code.add(fmt::format("long long {} = {};", name, value));
-    code.add(fmt::format("if ({0} < {1}{2}) {0} = {1}{2};", name, least, least < 0 ? "LL" : ""));
-    code.add(fmt::format("if ({0} > {1}LL) {0} = {1}LL;", name, largestParameter));
+  void declareClamped(const std::string& name, const std::string& value, std::int64_t least,
+                      Statements& code) const {
+    const Speller& speller = printing.speller;
+    code.add(fmt::format("{} = {};", speller.local(nullptr, name), value));
+    code.add(fmt::format("if ({0} < {1}) {0} = {1};", name,
+                         least < 0 ? speller.wide(least) : std::to_string(least)));
+    code.add(fmt::format("if ({0} > {1}) {0} = {1};", name, speller.wide(largestParameter)));
   }
 
   Set defineParameters(Statements& prelude) {
@@ -169,7 +170,7 @@ private:
       if (parameter.variable && !changedNames_.contains(parameter.text)) continue;
       const std::string name = printing.nameFor(parameter.text, parameter.variable ? "_start" : "");
       copies_.emplace_back(
-          name, fmt::format("const {} = {};", Speller::declaration(parameter.type, name), parameter.text));
+          name, fmt::format("{} = {};", printing.speller.constant(parameter.type, name), parameter.text));
       printing.speller.define(parameter.name, name, parameter.type);
     }
   }
@@ -191,7 +192,7 @@ private:
       if (std::ranges::count(outer, own.variable) == 0) outer.push_back(own.variable);
     for (const Symbol* variable : outer) {
       const auto isDeclaredIn = [&](const Node* root) { return declares(*root, *variable); };
-      if (!isGuarded && !printing.stillUsed.contains(variable) &&
+      if (!isGuarded && !printing.speller.isJava() && !printing.stillUsed.contains(variable) &&
           std::ranges::none_of(nest_.roots, isDeclaredIn) &&
           std::ranges::count(nest_.results, variable, &DerivedValue::variable) == 0)
         code.add("(void)" + variable->name + ";");
@@ -223,7 +224,8 @@ PrintedNest printNest(Program& program, const NestPlan& plan, const LoopMarker& 
     PrintedNest printed = writer.print(mark);
     if (plan.mustUseRegisters && !writer.printing.usingRegisters.contains(plan.mustUseRegisters->first))
       throw Obstacle(plan.mustUseRegisters->second);
-    const bool costsNothing = plan.nest->mustBeApart.empty() && plan.nest->leavesRow.isEmpty();
+    const bool costsNothing =
+        plan.nest->mustBeApart.empty() && plan.nest->leavesRow.isEmpty() && plan.nest->reaches.empty();
     if (needsApart || costsNothing || !writer.printing.usingRegisters.empty()) return printed;
   } catch (const Obstacle&) {
     if (needsApart) throw;

@@ -17,7 +17,9 @@ bool includesBound(const CountedLoop& counted) {
 Snippet noWrapGuard(Program& program, const CountedLoop& counted) {
   const Type &counter = *counted.counter->type, &compared = *counted.bound->converted;
   const bool isSameWidth = counter.size == compared.size;
-  if (counted.tripCount || (counter.isSigned && counter.size >= sizeof(int) && compared.isSigned)) return {};
+  const bool overflowIsUndefined =
+      counter.isSigned && counter.size >= sizeof(int) && compared.isSigned && !isJava(*counted.loop);
+  if (counted.tripCount || overflowIsUndefined) return {};
   if (counted.comparison == "!=") {
     if (std::abs(counted.step) == 1 && isSameWidth) return {};
     throw Obstacle("its counter may pass the bound of '!='", {{counted.bound, "this is the bound"}});
@@ -45,29 +47,33 @@ EditPlan planNormalize(Program& program, Iterations& iterations, const Node& loo
                     trip = program.freshName(name + "_trip");
   // Signed where that is wide enough, since analysis and compilers both do better with it.
   const bool isNarrow = counted.bound->converted->size <= sizeof(int);
-  const std::string type = fmt::format("{}long{}", isNarrow ? "" : "unsigned ",
-                                       loop.tree->universe->standard < 1999 ? "" : " long");
+  const std::string type =
+      isJava(loop) ? "long"
+                   : fmt::format("{}long{}", isNarrow ? "" : "unsigned ", isC89(loop) ? "" : " long");
   const std::int64_t stride = std::abs(counted.step);
   const auto valueAt = [&](const std::string& count) {
     return castTo(*counted.counter->type,
                   fmt::format("({} {} {}{})", first, counted.step > 0 ? '+' : '-',
                               stride == 1 ? "" : fmt::format("{} * ", stride), count));
   };
-  Snippet count = "(" + type + ")(" + iterations.distance() + ")";
+  Snippet count = (isJava(loop) ? "(" : "(" + type + ")(") + iterations.distance() + ")";
   if (stride > 1)
     count = (includesBound(counted) ? count : "(" + count + " - 1)") + fmt::format(" / {} + 1", stride);
   else if (includesBound(counted))
     count += " + 1";
 
-  const Snippet guard = noWrapGuard(program, counted);
+  Snippet guard = noWrapGuard(program, counted);
+  if (isJava(loop) && !counted.tripCount && (!isNarrow || counted.comparison == "!="))
+    guard += (guard.empty() ? "" : " && ") + iterations.distance() + " >= 0";
   const Snippet runs = guard.empty() ? iterations.condition() : guard + " && " + iterations.condition();
   // In C89 the declarations come first.
-  const bool declaresInHeader = loop.tree->universe->standard >= 1999;
+  const bool declaresInHeader = !isC89(loop);
   Snippet before;
   if (!declaresInHeader)
     before += fmt::format("{}{} {}, {}, {};", iterations.line(1), type, first, trips, trip);
   if (!iterations.init().empty()) before += iterations.line(1) + iterations.init();
-  const std::string lead = iterations.line(1) + (declaresInHeader ? "const " + type + " " : "");
+  const std::string lead =
+      iterations.line(1) + (declaresInHeader ? (isJava(loop) ? "" : "const ") + type + " " : "");
   before += fmt::format("{0}{1} = {2};{0}{3} = ", lead, first, name, trips) + runs + " ? " + count + " : 0;";
 
   EditPlan plan;

@@ -8,6 +8,7 @@ namespace weft {
 void parallelize(NestPlan& plan, const LoopId& loop, bool mayReassociate, const Threading& threading) {
   PlanNode& shared = plan.loop(loop);
   const Node& source = *shared.header.origin->node;
+  if (isJava(source)) throw Obstacle("OpenMP exists only for C and C++");
   const auto callsLibrary = [](const Node& node) {
     return node.kind == Kind::Call && node.symbol && node.symbol->isSystem && node.type &&
            node.type->kind == Type::Kind::Floating;

@@ -32,9 +32,9 @@ Snippet planInitAhead(EditPlan& plan, const Iterations& iterations, const Node& 
   return iterations.line(1) + iterations.init();
 }
 
-EditPlan planFromFront(Program& program, Iterations& iterations, const Node& loop, std::int64_t count) {
+EditPlan planFromFront(Iterations& iterations, const Node& loop, std::int64_t count) {
   EditPlan plan;
-  Snippet before, after;
+  Snippet before;
   if (const std::optional<WideInt> first = constantStart(iterations, count)) {
     const CountedLoop& counted = *iterations.counted();
     for (std::int64_t trip = 0; trip < count && trip != counted.tripCount; ++trip) {
@@ -48,18 +48,15 @@ EditPlan planFromFront(Program& program, Iterations& iterations, const Node& loo
     before = planInitAhead(plan, iterations, loop) + testedIterations(iterations, count);
   } else {
     // The condition may have effects, so once it has failed nothing tests it again.
-    const std::string end = program.freshName("loop_end");
-    const bool hasCondition = loop.child(Role::Condition) != nullptr;
-    if (hasCondition) checkMayUseGoto(loop);
     before = planInitAhead(plan, iterations, loop);
     while (count-- > 0) {
-      if (hasCondition)
-        before += iterations.line(1) + "if (!(" + iterations.condition() + ")) goto " + end + ";";
+      if (iterations.isTested())
+        before += iterations.line(1) + "if (!(" + iterations.condition() + ")) " + iterations.leave();
       before += iterations.bodyAndStep(1);
     }
-    if (hasCondition) after = iterations.line(1) + end + ":;";
   }
-  iterations.planAround(plan, before, after);
+  iterations.planJumps(plan, true, true);
+  iterations.planAround(plan, before, {});
   return plan;
 }
 
@@ -73,8 +70,9 @@ EditPlan planFromEnd(Iterations& iterations, const Node& loop, std::int64_t coun
   const CountedLoop& counted = *iterations.counted();
   const Type& type = *counted.counter->type;
   const bool mayWrap =
-      !counted.tripCount && (!type.isSigned || type.size < sizeof(int)) &&
-      (std::abs(counted.step) > 1 || counted.comparison.ends_with('=') || type.size < sizeof(int));
+      !counted.tripCount && (!type.isSigned || type.size < sizeof(int) || isJava(loop)) &&
+      (std::abs(counted.step) > 1 || counted.comparison.ends_with('=') || type.size < sizeof(int) ||
+       (isJava(loop) && counted.bound->converted->size > sizeof(int)));
   Snippet last = testedIterations(iterations, count);
   if (mayWrap)
     last += iterations.line(1) + "while (" + iterations.condition() + ") {" + iterations.bodyAndStep(2) +
@@ -89,8 +87,8 @@ void peel(Program& program, const Node& loop, std::int64_t count) {
   checkCopyCount(std::abs(count), "the number of iterations to peel");
   try {
     Iterations iterations(program, loop);
-    program.apply(*loop.tree, count > 0 ? planFromFront(program, iterations, loop, count)
-                                        : planFromEnd(iterations, loop, -count));
+    program.apply(*loop.tree,
+                  count > 0 ? planFromFront(iterations, loop, count) : planFromEnd(iterations, loop, -count));
   } catch (const Obstacle& obstacle) {
     refuse(program, "peel " + describeLoop(loop), obstacle);
   }

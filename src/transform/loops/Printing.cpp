@@ -75,6 +75,7 @@ Printing::Printing(Program& program, const NestPlan& plan)
       plan(plan),
       nest(*plan.nest),
       tree(*nest.roots.front()->tree),
+      speller(isJava(tree)),
       comments(commentsOf(nest)),
       step(stepWithinNest(program, *nest.roots.front())),
       hasBlocks(holdsBlocks(plan.root)) {}
@@ -98,10 +99,22 @@ std::string Printing::freshName(const std::string& wanted) {
   return name;
 }
 
+std::string Printing::nameInside(const Symbol& variable) {
+  if (!speller.isJava() ||
+      std::ranges::any_of(nest.roots, [&](const Node* root) { return declares(*root, variable); }))
+    return variable.name;
+  const auto [known, isNew] = renamed_.try_emplace(&variable);
+  if (isNew) known->second = freshName(variable.name + "_own");
+  given_.insert(known->second);
+  return known->second;
+}
+
 std::string Printing::nameFor(const std::string& text, const std::string& suffix) {
   constexpr std::size_t longest = 24;
   std::string name;
-  for (const char byte : text.starts_with("this->") ? text.substr(text.find('>')) : text) {
+  for (const char byte : text.starts_with("this->") || text.starts_with("this.")
+                             ? text.substr(text.find_first_of(">."))
+                             : text) {
     const bool isKept =
         std::isalnum(static_cast<unsigned char>(byte)) && (!name.empty() || !std::isdigit(byte));
     if (isKept || (!name.empty() && name.back() != '_')) name += isKept ? byte : '_';

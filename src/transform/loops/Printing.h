@@ -74,6 +74,9 @@ struct Printing {
   void restart(const Printing& earlier);
   /// `wanted`, or that with a number, so that it is no name of the program nor one given before.
   std::string freshName(const std::string& wanted);
+  /// The name for the plan's own instances of a variable. Java doesn't let them hide the one outside the
+  /// nest.
+  std::string nameInside(const Symbol& variable);
   /// A name that says what `text` is: "img_width" for img->width.
   std::string nameFor(const std::string& text, const std::string& suffix = {});
   std::string deeper(const std::string& indentation) const { return indentation + step; }
@@ -111,6 +114,7 @@ struct Printing {
 
 private:
   std::set<std::string> given_;
+  std::map<const Symbol*, std::string> renamed_;
 };
 
 }  // namespace weft

@@ -66,6 +66,9 @@ public:
     for (const PlanNode& leaf : loop_.body)
       for (const Access& access : nest_.accesses)
         if (access.statement == leaf.statement) collect(leaf, access);
+    if (printing_.speller.isJava())
+      for (const Element& element : elements_)
+        for (const Use& use : element.uses) keepRowOf(use);
     if (loop_.header.reuses && !loop_.header.isParallel && loop_.header.jam == 1) {
       for (Element& element : elements_) carry(element, true);
       for (Element& element : elements_) carry(element, false);
@@ -164,7 +167,8 @@ private:
                    bool isConstant) const {
     const Type* type = element.sample().path.type();
     const bool saysConst = isConstant && type->kind != Type::Kind::Pointer;
-    return (saysConst ? "const " : "") + Speller::declaration(type, name) + " = " + value + ";";
+    return (saysConst ? printing_.speller.constant(type, name) : Speller::declaration(type, name)) + " = " +
+           value + ";";
   }
 
   /// Whether the element lies in the subscript of one that a variable already stands for.
@@ -186,10 +190,45 @@ private:
       const Symbol* variable = variableOf(part);
       if (!variable) return true;
       return std::ranges::count(derived, variable, &DerivedValue::variable) > 0
-                 ? context_.counters.contains(variable->name)
+                 ? context_.counters.contains(variable->name) &&
+                       printing_.nameInside(*variable) == variable->name
                  : printing_.reserved.contains(variable->name);
     });
     return holdsOutside ? printing_.program.textOf(node) : textOf(use.path, context_.outside);
+  }
+
+  /// The JVM's compiler vectorizes a loop only if its arrays are in local variables. The guard has shown that
+  /// the row can be read wherever the model says that it may be.
+  void keepRowOf(const Use& use) {
+    const Node& node = *use.access->node;
+    const std::vector<const Node*> subscripts = node.children(Role::Subscript);
+    const auto acts = [](const Node& part) { return part.kind == Kind::Call || part.is(Flag::Written); };
+    if (use.access->isInCallee || node.kind != Kind::ArrayAccess || use.path.steps.size() < 2 ||
+        use.path.type()->unqualified != node.type->unqualified ||
+        std::any_of(&node + 1, subscripts.back(), acts))
+      return;
+    const Path path = use.path.mapped([&](const Affine& factor) { return factor.given(context_.inside); });
+    const Path row = path.prefix(path.steps.size() - 1);
+    const bool staysInPlace = path.isNameable() && !path.variables().contains(variable_);
+    if (staysInPlace || !row.isNameable() || row.variables().contains(variable_) ||
+        std::ranges::any_of(row.variables(), names::isInner) ||
+        !context_.inside.implies(use.leaf->inPlan(use.access->domain).without(names::isInner) &
+                                 use.leaf->domain))
+      return;
+    const auto [known, isNew] = rowNames_.try_emplace(textOf(row, context_.inside));
+    if (isNew) {
+      known->second = printing_.nameFor(row.arrayName(), "_row");
+      registers_.before.add(Speller::declaration(row.type(), known->second) + " = " +
+                            textOf(row, context_.outside) + ";");
+    }
+    registers_.rows[use.leaf][&node] = known->second;
+  }
+
+  /// An element's text, by way of its row's variable if it has one.
+  std::string viaRow(const std::string& element) const {
+    for (const auto& [row, name] : rowNames_)
+      if (element.starts_with(row + "[")) return name + element.substr(row.size());
+    return element;
   }
 
   void keep(Element& element) {
@@ -204,7 +243,7 @@ private:
     const bool isUpdatedOften =
         element.isWritten && !staysSame && std::ranges::any_of(element.uses, isElsewhere);
     if (!isHoisted && (!isUpdatedOften || !isUndisturbed({&element}, true))) return;
-    const std::string text = isHoisted ? hoistedText(element.sample()) : element.text;
+    const std::string text = isHoisted ? hoistedText(element.sample()) : viaRow(element.text);
     const std::string name =
         replace(element, printing_.nameFor(path.arrayName(), element.isWritten ? "_kept" : "_value"));
     (isHoisted ? registers_.before : registers_.atStart).add(load(element, name, text, !element.isWritten));
@@ -281,6 +320,7 @@ private:
   const LoopContext& context_;
   std::vector<Element> elements_;
   Registers registers_;
+  std::map<std::string, std::string> rowNames_;
 };
 
 }  // namespace

@@ -17,6 +17,8 @@ struct Registers {
   Statements atEnd;
   /// For each statement of the body, the nodes that a variable stands for.
   std::map<const PlanNode*, std::map<const Node*, std::string>> replacements;
+  /// The same for array accesses whose row a variable holds, so that only their last subscript is left.
+  std::map<const PlanNode*, std::map<const Node*, std::string>> rows;
 };
 
 struct LoopContext {

@@ -4,6 +4,8 @@
 
 #include <limits>
 
+#include "analysis/Obstacle.h"
+
 namespace weft {
 namespace {
 
@@ -11,10 +13,6 @@ using Op = Formula::Operation;
 using Level = Spelled::Level;
 
 bool isWideType(const Type* type) { return !type || type->size > sizeof(int); }
-
-Spelled widened(const Spelled& value) {
-  return value.isWide ? value : Spelled{"(long long)" + value.as(Level::Operand), Level::Operand, true};
-}
 
 Spelled joined(const Spelled& left, std::string_view symbol, const Spelled& right, Level level) {
   const auto tighter = static_cast<Level>(static_cast<int>(level) + 1);
@@ -38,6 +36,13 @@ Formula constantFormula(std::int64_t value) { return {.constant = value}; }
 Formula variableFormula(std::string variable) {
   return {.operation = Op::Variable, .variable = std::move(variable)};
 }
+
+Spelled Speller::widened(const Spelled& value) const {
+  if (value.isWide) return value;
+  return {(isJava_ ? "(long)" : "(long long)") + value.as(Level::Operand), Level::Operand, true};
+}
+
+std::string Speller::wide(std::int64_t value) const { return std::to_string(value) + (isJava_ ? "L" : "LL"); }
 
 void Speller::define(const std::string& variable, std::string text, const Type* type) {
   variables_.insert_or_assign(variable, Variable{std::move(text), type});
@@ -63,7 +68,7 @@ Spelled Speller::formula(const Formula& formula, const Set& context) const {
   switch (formula.operation) {
     case Op::Constant: {
       const bool isWide = std::abs(formula.constant) > std::numeric_limits<int>::max();
-      return {fmt::format("{}{}", formula.constant, isWide ? "LL" : ""),
+      return {isWide ? wide(formula.constant) : std::to_string(formula.constant),
               formula.constant < 0 ? Level::Product : Level::Operand, isWide};
     }
     case Op::Variable: {
@@ -117,6 +122,9 @@ Spelled Speller::arithmetic(const Formula& formula, const Set& context) const {
     case Op::Divide: return joined(left, "/", right, Level::Product);
     case Op::Remainder: return joined(left, "%", right, Level::Product);
     default: {
+      if (isJava_)
+        return {fmt::format("java.lang.Math.floorDiv({}, {})", left.text, right.text), Level::Operand,
+                left.isWide || right.isWide};
       const Spelled isRoundedUp{
           joined(joined(left, "%", right, Level::Product), "<", {"0"}, Level::Comparison)};
       return joined(joined(left, "/", right, Level::Product), "-", isRoundedUp, Level::Sum);
@@ -164,7 +172,13 @@ Spelled Speller::number(const Polynomial& value, const Set& context) const {
   return *sum;
 }
 
+std::string Speller::subscript(const Polynomial& value, const Set& context) const {
+  const Spelled index = number(value, context);
+  return isJava_ && index.isWide ? "(int)" + index.as(Level::Operand) : index.text;
+}
+
 std::string Speller::wrapping(const Polynomial& value, const Set& context) const {
+  if (isJava_) return number(value, context).text;
   std::string sum;
   for (const Polynomial::Term& term : value.terms()) {
     sum += (sum.empty() ? "(unsigned long long)" : " + (unsigned long long)") +
@@ -176,7 +190,9 @@ std::string Speller::wrapping(const Polynomial& value, const Set& context) const
 }
 
 Spelled Speller::condition(const Set& holds, const Set& context) const {
-  return formula(formulaOf(holds.simplified(), context), context);
+  const Formula test = formulaOf(holds.simplified(), context);
+  if (isJava_ && test.operation == Op::Constant) return {test.constant ? "true" : "false"};
+  return formula(test, context);
 }
 
 Spelled Speller::cast(const Spelled& value, const Type* type) {
@@ -204,15 +220,43 @@ Path Speller::rooted(Path path) const {
 }
 
 std::string Speller::object(const Path& path, const Set& context) const {
-  return rooted(path).text([&](const Polynomial& index) { return number(index, context).text; });
+  return rooted(path).text([&](const Polynomial& index) { return subscript(index, context); });
 }
 
 std::string Speller::address(const Path& path, const Set& context) const {
-  return rooted(path).addressText([&](const Polynomial& index) { return number(index, context).text; });
+  return rooted(path).addressText([&](const Polynomial& index) { return subscript(index, context); });
 }
 
 std::string Speller::declaration(const Type* type, const std::string& name) {
   return type ? type->unqualified->declare(name) : "long long " + name;
+}
+
+std::string Speller::local(const Type* type, const std::string& name) const {
+  return type || !isJava_ ? declaration(type, name) : "long " + name;
+}
+
+std::string Speller::constant(const Type* type, const std::string& name) const {
+  // A Java variable that is final and set to a literal is a constant, and can make a loop's body unreachable.
+  return (isJava_ ? "" : "const ") + local(type, name);
+}
+
+std::string Speller::newArray(const Type* element, const std::string& length) {
+  if (element->kind == Type::Kind::Pointer)
+    throw Obstacle("a variable of type " + element->unqualified->spelling + " would have to become an array");
+  return fmt::format("new {}[{}]", element->unqualified->spelling, length);
+}
+
+std::string Speller::unset(const Type* type, const std::string& name,
+                           std::optional<std::int64_t> length) const {
+  if (!isJava_) return declaration(type, length ? fmt::format("{}[{}]", name, *length) : name) + ";";
+  if (length)
+    return fmt::format("{}[] {} = {};", type->unqualified->spelling, name,
+                       newArray(type, std::to_string(*length)));
+  // javac can't see that the conditions under which it is set and read agree.
+  const char* zero = type->kind == Type::Kind::Pointer   ? "null"
+                     : type->kind == Type::Kind::Boolean ? "false"
+                                                         : "0";
+  return fmt::format("{} = {};", declaration(type, name), zero);
 }
 
 }  // namespace weft

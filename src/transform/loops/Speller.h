@@ -20,10 +20,13 @@ struct Spelled {
   std::string as(Level wanted) const { return level < wanted ? "(" + text + ")" : text; }
 };
 
-/// Writes a model's values as C. Every step is computed as an `int` if it surely fits, and else in 64 bits,
-/// so no bound or guard overflows.
+/// Writes a model's values as C or Java. Every step is computed as an `int` if it surely fits, and else in 64
+/// bits, so no bound or guard overflows.
 class Speller {
 public:
+  explicit Speller(bool isJava = false) : isJava_(isJava) {}
+  bool isJava() const { return isJava_; }
+
   /// A null type is `long long`.
   void define(const std::string& variable, std::string text, const Type* type);
   /// A variable that holds `value`, so that its range is known.
@@ -35,6 +38,8 @@ public:
 
   Spelled formula(const Formula& formula, const Set& context) const;
   Spelled number(const Polynomial& value, const Set& context) const;
+  /// The same for one that fits an index, which in Java must be an `int`.
+  std::string subscript(const Polynomial& value, const Set& context) const;
   /// The same modulo 2^64, for a value that may not fit.
   std::string wrapping(const Polynomial& value, const Set& context) const;
   Spelled condition(const Set& holds, const Set& context) const;
@@ -45,6 +50,15 @@ public:
 
   /// How a variable of that type is declared, without its qualifiers.
   static std::string declaration(const Type* type, const std::string& name);
+  /// The same in either language, for a null type too; and for one that never changes.
+  std::string local(const Type* type, const std::string& name) const;
+  std::string constant(const Type* type, const std::string& name) const;
+  /// A statement that declares a variable, or an array of `length`, which is assigned before it is read.
+  std::string unset(const Type* type, const std::string& name, std::optional<std::int64_t> length = {}) const;
+  /// Java's. Throws Obstacle for a type that it can't make arrays of.
+  static std::string newArray(const Type* element, const std::string& length);
+  /// A 64-bit literal.
+  std::string wide(std::int64_t value) const;
   static Spelled cast(const Spelled& value, const Type* type);
 
 private:
@@ -54,11 +68,13 @@ private:
     std::optional<Affine> value;
   };
 
+  Spelled widened(const Spelled& value) const;
   Spelled arithmetic(const Formula& formula, const Set& context) const;
   Spelled comparison(const Formula& formula, const Set& context) const;
   bool fitsInt(const Formula& formula, const Set& context) const;
   Path rooted(Path path) const;
 
+  bool isJava_;
   std::map<std::string, Variable> variables_;
   std::map<const Symbol*, std::string> roots_;
 };

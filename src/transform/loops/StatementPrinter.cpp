@@ -35,6 +35,13 @@ bool isOnlyIndex(const Node& name) {
   return true;
 }
 
+/// Whether javac might reject the code once this condition is decided.
+bool mayLeaveUnreachable(const Node& decided) {
+  for (const Node* part = &decided; part->isExpression(); part = part->parent)
+    if (part->role == Role::Condition && part->parent->isLoop()) return true;
+  return decided.kind == Kind::If && !jumpsOutOf(decided).empty();
+}
+
 /// One copy of a statement, on its way to text.
 class Copy {
 public:
@@ -45,6 +52,9 @@ public:
         context_((around.context & leaf.domain).simplified()) {
     if (!around.context.implies(leaf.domain))
       condition = printing.speller.condition(leaf.domain, around.context).text;
+    if (const auto held = registers.rows.find(&leaf); held != registers.rows.end())
+      for (const auto& [node, row] : held->second)
+        rewrites_[node] = {row + "[", node->children(Role::Subscript).back(), "]"};
     if (const auto replaced = registers.replacements.find(&leaf); replaced != registers.replacements.end())
       for (const auto& [node, name] : replaced->second) rewrites_[node] = {name};
     for (const Decision& decision : statement.decisions) fold(decision);
@@ -52,6 +62,7 @@ public:
       for (const Node& node : code->subtree()) rewrite(node);
     for (const Node* code : statement.nodes) collectNames(*code);
     for (const DerivedValue& binding : statement.bindings) bind(binding, around);
+    for (const DerivedValue& binding : statement.bindings) rename(*binding.variable);
   }
 
   /// `declares` if a declarator is to stay one.
@@ -75,7 +86,7 @@ public:
              textOf({first.child(Role::Init)}, isFirstCopy) + ";";
     }
     if (statement.continues)
-      text = "do { " + text + " } while (0);";
+      text = "do { " + text + (printing_.speller.isJava() ? " } while (false);" : " } while (0);");
     else if (statement.form == StatementForm::Statements && first.kind == Kind::DeclarationStatement)
       text = "{ " + text + " }";
     const std::vector<Range>& remarks = isFirstCopy ? printing_.comments.after[&first] : std::vector<Range>();
@@ -129,11 +140,12 @@ private:
         !isEditable(node))
       return;
     const Node* chosen = isTrue ? decision.whenTrue : decision.whenFalse;
-    const bool isCpp = printing_.tree.universe->language == Language::Cpp;
+    if (isJava(node) && mayLeaveUnreachable(node)) return;
+    const bool hasBool = printing_.tree.universe->language != Language::C;
     if (node.kind == Kind::If) {
       rewrites_[&node] = chosen ? Rewrite{"", chosen} : Rewrite{"{}"};
     } else if (!decision.whenTrue) {
-      rewrites_[&node] = {isTrue ? (isCpp ? "true" : "1") : (isCpp ? "false" : "0")};
+      rewrites_[&node] = {isTrue ? (hasBool ? "true" : "1") : (hasBool ? "false" : "0")};
     } else if (chosen->type->canonical->unqualified == node.type->canonical->unqualified) {
       rewrites_[&node] = chosen->kind == Kind::Paren || chosen->kind == Kind::ArrayAccess ||
                                  chosen->descendantCount == 0 || node.parent->kind == Kind::Paren
@@ -159,6 +171,13 @@ private:
     operand.after += ")";
   }
 
+  void rename(const Symbol& variable) {
+    const std::string name = printing_.nameInside(variable);
+    if (name == variable.name || !names_.contains(variable.name)) return;
+    for (const Node* use : names_.at(variable.name))
+      if (use->symbol == &variable) rewrites_[use] = {name};
+  }
+
   void collectNames(const Node& node, bool isKept = false) {
     if (const auto found = rewrites_.find(&node); found != rewrites_.end() && !isKept) {
       if (found->second.kept) collectNames(*found->second.kept, found->second.kept == &node);
@@ -179,20 +198,20 @@ private:
     if (binding.number) binding.number = binding.number->mapped(inPlan);
     if (binding.address) binding.address = binding.address->mapped(inPlan);
     std::string& declaration = declarations[variable.name];
+    const std::string name = printing_.nameInside(variable);
     if (!binding.number && !binding.address) {
-      declaration = variable.type->declare(variable.name) + ";";
+      declaration = printing_.speller.unset(variable.type, name);
       return;
     }
     // Cutting a 64-bit index down to an int would keep the compiler from vectorizing.
     const auto indexes = [](const Node* use) { return isOnlyIndex(*use); };
-    if (binding.number && !binding.wraps && variable.type->isSigned &&
+    if (binding.number && !binding.wraps && variable.type->isSigned && !printing_.speller.isJava() &&
         std::ranges::all_of(uses->second, indexes))
       if (const Spelled value = printing_.speller.number(*binding.number, context_); value.isWide) {
         declaration = "long long " + variable.name + " = " + value.text + ";";
         return;
       }
-    declaration =
-        variable.type->declare(variable.name) + " = " + valueText(printing_, binding, context_) + ";";
+    declaration = variable.type->declare(name) + " = " + valueText(printing_, binding, context_) + ";";
   }
 
   void collectEdits(const Node& node, EditPlan& edits) {

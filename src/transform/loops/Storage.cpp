@@ -154,7 +154,8 @@ private:
       std::string counters;
       for (const int loop : varying) counters += "_" + nest_.loops[loop].counter->name;
       storage.name = printing_.freshName(symbol_.name + "_by" + counters);
-    } else if (!storage.isScalar() || variable_.isCopiedOut || isCrowded(body.leaves(), true)) {
+    } else if (!storage.isScalar() || variable_.isCopiedOut || isCrowded(body.leaves(), true) ||
+               (isDeclaredOutside && printing_.speller.isJava())) {
       storage.name = printing_.freshName(symbol_.name + (storage.isScalar()       ? "_own"
                                                          : storage.blocks.empty() ? "_jammed"
                                                                                   : "_lanes"));
@@ -219,7 +220,7 @@ std::string storageText(const Printing& printing, const Storage& storage, const 
                         const Set& context) {
   if (storage.isScalar()) return storage.name;
   return fmt::format("{}[{}]", storage.name,
-                     printing.speller.number(storageIndex(storage, leaf), context).text);
+                     printing.speller.subscript(storageIndex(storage, leaf), context));
 }
 
 }  // namespace weft

@@ -10,7 +10,7 @@ namespace {
 
 /// Makes the loop's own body the first of several statements.
 void planFirstCopy(EditPlan& plan, Iterations& iterations, const Node& loop, int depth,
-                   const Snippet& following, const std::string& afterContinue) {
+                   const Snippet& following, const Iterations::Frame& frame) {
   const Node& body = *loop.child(Role::Body);
   const Range range = wholeExtentOf(body);
   const std::string_view text = loop.tree->expanded->text;
@@ -18,8 +18,8 @@ void planFirstCopy(EditPlan& plan, Iterations& iterations, const Node& loop, int
   const bool closesHeader = text[gapBegin - 1] == ')' && !body.is(Flag::InMacro);
   if (closesHeader) plan.replace({gapBegin, range.begin}, " ");
   const bool isDeclaration = body.kind == Kind::DeclarationStatement;
-  addWrap(plan, range, "{" + iterations.line(depth + 1) + (isDeclaration ? "{ " : ""),
-          (isDeclaration ? " }" : "") + afterContinue + following + iterations.line(depth) + "}",
+  addWrap(plan, range, "{" + iterations.line(depth + 1) + frame.before + (isDeclaration ? "{ " : ""),
+          (isDeclaration ? " }" : "") + frame.after + following + iterations.line(depth) + "}",
           layer::closest);
   // Enclosing the loop has shifted every line already.
   if (body.kind == Kind::Block)
@@ -29,15 +29,14 @@ void planFirstCopy(EditPlan& plan, Iterations& iterations, const Node& loop, int
 
 EditPlan planWithTests(Iterations& iterations, const Node& loop, std::int64_t factor) {
   EditPlan plan;
-  const std::string afterContinue = iterations.planJumps(plan, true, false);
+  const Iterations::Frame frame = iterations.planJumps(plan, true, false);
   Snippet copies;
   for (std::int64_t copy = 1; copy < factor; ++copy) {
     if (loop.child(Role::Step)) copies += iterations.line(1) + iterations.step();
-    if (loop.child(Role::Condition))
-      copies += iterations.line(1) + "if (!(" + iterations.condition() + ")) break;";
+    if (iterations.isTested()) copies += iterations.line(1) + "if (!(" + iterations.condition() + ")) break;";
     copies += iterations.line(1) + iterations.body(1, {}, true);
   }
-  planFirstCopy(plan, iterations, loop, 0, copies, afterContinue);
+  planFirstCopy(plan, iterations, loop, 0, copies, frame);
   return plan;
 }
 
@@ -52,7 +51,7 @@ EditPlan planUnroll(Program& program, const Node& loop, std::int64_t factor,
 
   EditPlan plan;
   const Snippet condition = iterations.haveAtLeast(factor);
-  const std::string afterContinue = iterations.planJumps(plan, false, false);
+  const Iterations::Frame frame = iterations.planJumps(plan, false, false);
   Snippet copies;
   for (std::int64_t copy = 1; copy < factor; ++copy) {
     if (!iterations.takesValues()) copies += iterations.line(2) + iterations.step();
@@ -73,7 +72,7 @@ EditPlan planUnroll(Program& program, const Node& loop, std::int64_t factor,
                                          std::abs(counted->step) * factor));
   const Snippet init =
       hasRemainder && !iterations.init().empty() ? iterations.line(1) + iterations.init() : Snippet();
-  planFirstCopy(plan, iterations, loop, 1, copies, afterContinue);
+  planFirstCopy(plan, iterations, loop, 1, copies, frame);
   iterations.planAround(plan, before + init, (hasRemainder ? remainder : Snippet()) + after);
   return plan;
 }
@@ -115,8 +114,7 @@ void unrollFully(Program& program, const Node& loop) {
     for (const Trivia& trivia : triviaAbove(loop))
       if (trivia.kind == Trivia::Kind::Pragma && extentOf(loop).range.contains(trivia.range))
         plan.remove(trivia.range);
-    program.apply(*loop.tree,
-                  plan.replace(loop.range, "{" + copies + iterations.exit() + iterations.line(0) + "}"));
+    program.apply(*loop.tree, plan.replace(loop.range, iterations.opening() + copies + iterations.closing()));
   } catch (const Obstacle& obstacle) {
     refuse(program, "unroll " + describeLoop(loop) + " fully", obstacle,
            "unroll(n) works for any number of iterations");

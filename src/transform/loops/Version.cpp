@@ -1,6 +1,7 @@
 #include "transform/loops/Version.h"
 
 #include "analysis/CountedLoop.h"
+#include "analysis/Liveness.h"
 #include "transform/code/Layout.h"
 #include "transform/code/Reindent.h"
 #include "transform/code/Repeat.h"
@@ -13,6 +14,9 @@ Handle versionLoop(Program& program, const Node& loop, const std::string& condit
   try {
     checkAssignsNothing(condition);
     checkRepeatable(loop);
+    for (const Node* jump : jumpsOutOf(loop))
+      if (jumpKindOf(*jump) == Kind::Continue && targetOf(*jump) == &loop)
+        throw Obstacle("a 'continue' names its label", {{jump, "this one"}});
     const Extent extent = extentOf(loop);
     checkNotGoverned(loop, true);
     const std::string outer = program.indentationAt(*loop.tree, loop.range.begin);

@@ -28,7 +28,7 @@ constexpr std::string_view unfusedMacros = R"c(#ifndef WEFT_UNFUSED
 #endif)c";
 
 bool areMarksNeeded(const SourceFile& file) {
-  bool needed = true;
+  bool needed = file.command().language != Language::Java;
   for (const std::string& flag : file.command().flags) {
     if (flag == "-ffast-math" || flag == "-Ofast") needed = false;
     if (flag == "-fno-fast-math") needed = true;
