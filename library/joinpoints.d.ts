@@ -702,6 +702,8 @@ declare class Loop extends Statement {
   canApply(recipe: string, ...args: any[]): boolean;
   /** Swaps it with a loop inside or around it. */
   interchange(other: Loop): void;
+  /** Runs it on an OpenCL device, where there is one that gives the same bits. */
+  offload(): void;
   /** Puts loops of its nest in the given order, from the outside in. */
   permute(...loops: (Loop | Loop[])[]): void;
   /** Runs it in strips. Returns the loop over them, which goes just outside `outside`. */

@@ -1,7 +1,7 @@
 # The runtime uses nothing of src/.
 find_library(XXHASH_ARCHIVE libxxhash.a REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS tune/*.cpp mpi/*.cpp trial/*.cpp memo/*.cpp trace/*.cpp jit/client/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS tune/*.cpp mpi/*.cpp trial/*.cpp memo/*.cpp trace/*.cpp jit/client/*.cpp opencl/*.cpp)
 add_library(weft_runtime_objects OBJECT ${sources})
 set_target_properties(weft_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -287,7 +287,6 @@ export default class Exploration {
     const rounds = Array.from({ length: this.#runs }, () => finalists.map(([one, built]) => this.#sample(one, built, reference)));
     finalists.forEach(([one], at) => (one.cost = one.dropped ? Infinity : median(rounds.map((round) => round[at]))));
     for (const [one] of finalists) if (one.dropped) this.#show(one);
-    reference.restoreFiles();
 
     const [leader] = [...leaders.keys()].sort((a, b) => a.cost - b.cost);
     const best = leader.cost < original.cost - this.#margin * Math.abs(original.cost) ? leader : original;

@@ -166,6 +166,27 @@ void weft_guard_failed_at(weft_site* site) {
     tuner->strayGuardFailures.fetch_add(1, std::memory_order_relaxed);
 }
 
+void weft_discard(weft_call call) {
+  withFrame(call.ticket_, [](Frame& frame) { frame.timed = false; });
+}
+
+void weft_drop(weft_call call, const char* reason) {
+  withFrame(call.ticket_, [&](Frame& frame) {
+    if (!frame.lane || !frame.plan.measures()) return;
+    frame.timed = false;
+    std::lock_guard lock(frame.tuner->mutex());
+    frame.lane->scenario.drop(*frame.plan.candidate, reason);
+  });
+}
+
+void weft_charge(weft_call call, double seconds) {
+  withFrame(call.ticket_, [&](Frame& frame) {
+    if (!frame.lane || !frame.plan.explores()) return;
+    std::lock_guard lock(frame.tuner->mutex());
+    frame.lane->scenario.charge(seconds);
+  });
+}
+
 void weft_trigger(weft_site* site) {
   withTuner(site, [](Tuner& tuner) { tuner.trigger(); });
 }

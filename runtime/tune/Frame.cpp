@@ -85,7 +85,7 @@ void Frame::stop() {
     double taken = usage ? after.timeTakenByOthers(*usage, seconds) : 0;
     // A shorter call is simply measured again, since most of its kind run undisturbed.
     if (seconds - taken < longCall) preempted = std::exchange(taken, 0) > seconds / 4 && !cold;
-    if (usage && cold) excuse = after.excuse(*usage, seconds) - taken;
+    if (usage && cold) excuse += after.excuse(*usage, seconds) - taken;
     seconds -= taken + clockOverhead();
   }
   seconds = std::max(seconds - stolen, 0.0);

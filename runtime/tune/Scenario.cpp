@@ -265,8 +265,12 @@ void Scenario::checked(Candidate& candidate, bool same) {
   context_.learned = true;
   candidate.checked = same;
   candidate.startedAt = NAN;
-  if (same) return;
-  race_.exclude(candidate, Verdict::Wrong, "its result differs from the original's");
+  if (!same) drop(candidate, "its result differs from the original's");
+}
+
+void Scenario::drop(Candidate& candidate, std::string reason) {
+  if (&candidate == &race_.original()) return;
+  race_.exclude(candidate, Verdict::Wrong, std::move(reason));
   revokeLeases();
 }
 
@@ -274,6 +278,11 @@ void Scenario::audited(Candidate& candidate, double error) {
   if (!auditor_.take(candidate, error, calls())) return;
   goalChanged();
   revokeLeases();
+}
+
+void Scenario::charge(double seconds) {
+  context_.budget.charge(seconds);
+  tally_.lostSeconds += seconds;
 }
 
 /// How many calls make one sample.

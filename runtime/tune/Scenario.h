@@ -75,6 +75,9 @@ public:
   bool canRun(Candidate& candidate, Inputs inputs) { return codeFor(candidate, inputs) != nullptr; }
   void checked(Candidate& candidate, bool same);
   void audited(Candidate& candidate, double error);
+  void drop(Candidate& candidate, std::string reason);
+  /// For time lost on exploring that no sample shows.
+  void charge(double seconds);
   void revokeLeases();
   /// Explores again, because something other than the candidates has changed what a call costs.
   void restart();

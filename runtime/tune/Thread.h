@@ -35,6 +35,10 @@ public:
   void abandon(weft_word ticket);
   /// `tuner` is null for the innermost.
   void guardFailed(Tuner* tuner);
+  /// So much of the open calls' time went on work that is done only once.
+  void excuse(double seconds) {
+    for (Frame& frame : frames_) frame.excuse += seconds;
+  }
   /// A guard failed in a call that lies in one of the tuner's open regions, if there is one.
   void spoilRegion(const Tuner& tuner);
 

@@ -66,6 +66,7 @@ public:
   const Context& context() const { return context_; }
   const std::deque<Scenario>& scenarios() const { return scenarios_; }
   const std::vector<std::string>& notes() const { return notes_; }
+  std::vector<std::string>& notes() { return notes_; }
   /// Calls outside every scenario, and failed guards that no scenario is known for. These need no lock.
   std::atomic<std::uint64_t> untunedCalls = 0, strayGuardFailures = 0;
 

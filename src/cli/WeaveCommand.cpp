@@ -30,6 +30,7 @@ int executeWeave(const Invocation& invocation) {
   const Project project = projectOf(invocation);
   WeaveSettings settings = weaveSettingsOf(invocation, project.strategy);
   settings.strategy.outputFolder = invocation.value("-o");
+  settings.strategy.settings["writesSources"] = "true";
   if (wantsPatch)
     settings.strategy.output = stderr;
   else

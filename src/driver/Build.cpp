@@ -14,6 +14,7 @@
 #include "driver/Paths.h"
 #include "driver/Requirements.h"
 #include "transform/stage/EmbedQuotes.h"
+#include "tree/KernelSource.h"
 
 namespace weft {
 namespace {
@@ -41,6 +42,7 @@ public:
 
   void run(const std::string& keptObjects = {}) {
     addNewSources();
+    std::erase_if(units_, [](const BuildUnit& unit) { return isKernelSource(unit.command.file); });
     nameObjects();
     inParallel(units_.size(), [&](size_t index) { compile(units_[index], objects_[index]); });
     link();

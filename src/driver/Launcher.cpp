@@ -9,6 +9,7 @@
 #include "driver/Overlay.h"
 #include "driver/Paths.h"
 #include "driver/Requirements.h"
+#include "tree/KernelSource.h"
 
 namespace weft {
 namespace {
@@ -52,7 +53,7 @@ std::vector<std::string> flagsForLink(const CompilerArguments& arguments, LinkNe
 void addNewSourcesTo(std::vector<std::string>& words, const CompilerArguments& arguments,
                      const Program& program) {
   for (const SourceFile* file : program.files()) {
-    if (!file->isNew() || file->isHeader()) continue;
+    if (!file->isNew() || file->isHeader() || isKernelSource(file->path())) continue;
     if (!arguments.wordsOf({ArgumentRole::Stage}).empty())
       throw Error(fmt::format("can't add the source '{}': the build system doesn't know of it", file->name()),
                   "add a header or a function instead, or use 'weft build'");

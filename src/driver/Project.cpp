@@ -12,6 +12,7 @@
 #include "driver/Paths.h"
 #include "driver/PrecompiledHeaders.h"
 #include "lara/Translate.h"
+#include "tree/KernelSource.h"
 
 namespace weft {
 namespace {
@@ -135,7 +136,14 @@ Project loadProject(const std::vector<std::string>& words, const std::string& da
   if (!words.empty() && takesSeparateValue(words.back()) &&
       (words.size() == 1 || !takesSeparateValue(words[words.size() - 2])))
     throw UsageError(fmt::format("{} lacks its value", words.back()));
-  const CompilerArguments arguments(words);
+  std::vector<std::string> forHost, kernels, kernelFlags;
+  for (const std::string& word : words) {
+    if (word.starts_with("-cl-"))
+      kernelFlags.push_back(word);
+    else
+      (isKernelSource(word) && !word.starts_with('-') ? kernels : forHost).push_back(word);
+  }
+  const CompilerArguments arguments(forHost);
   Project project;
   if (!database.empty()) addDatabaseUnits(project, database, arguments);
   for (const CompilerArgument& argument : arguments.all()) {
@@ -150,6 +158,11 @@ Project loadProject(const std::vector<std::string>& words, const std::string& da
       throw UsageError(
           fmt::format("'{}' has no meaning here", argument.word()),
           fmt::format("to weave one step of a build, use 'weft cc STRATEGY cc {} ...'", argument.word()));
+  }
+  append(kernelFlags, arguments.compileFlags(Language::C));
+  for (const std::string& file : kernels) {
+    requireFile(file);
+    project.units.push_back({.command = {.file = file, .directory = realPath("."), .flags = kernelFlags}});
   }
   refuseSourceNamedTwice(project);
   chooseLinker(project);

@@ -12,6 +12,7 @@
 #include "transform/loops/PendingNest.h"
 #include "transform/loops/PlanRecipes.h"
 #include "transform/loops/SplitPoints.h"
+#include "transform/offload/Offload.h"
 
 namespace weft::model {
 namespace {
@@ -206,6 +207,12 @@ void addReorderingRecipes(Table& table) {
                  [](Call& c) {
                    applyEdit(c, "interchange loops {0} and {1}", {c.handle(), c.handleAt(0, "loop")},
                              [](NestPlan& plan, const LoopIds& ids) { interchange(plan, ids[0], ids[1]); });
+                 }),
+          action("offload", "void",
+                 "Runs it on an OpenCL device, where there is one that gives the same bits.", {},
+                 [](Call& c) {
+                   offloadLoop(c.program, c.handle(),
+                               reportsFailedGuards ? "weft_guard_failed_at(WEFT_NULL);" : "");
                  }),
           action("permute", "void", "Puts loops of its nest in the given order, from the outside in.",
                  {{"...loops", "(Loop | Loop[])[]"}}, permuteLoops),

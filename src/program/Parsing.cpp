@@ -11,6 +11,7 @@
 #include "program/ParseErrors.h"
 #include "program/ProgramParts.h"
 #include "program/Quotes.h"
+#include "tree/KernelSource.h"
 
 namespace weft {
 namespace {
@@ -179,7 +180,7 @@ SourceFile& Program::addFile(const std::string& path, std::string_view text) {
   if (isJavaCommand(command) != (extension == ".java"))
     throw Error(fmt::format("can't add the file '{}' to a program in {}", name.string(),
                             isJavaCommand(command) ? "Java" : "C or C++"));
-  const bool isSource = isCpp || extension == ".c" || extension == ".java";
+  const bool isSource = isCpp || extension == ".c" || extension == ".java" || isKernelSource(path);
   if (const Language language = isCpp ? Language::Cpp : Language::C;
       isSource && !isJavaCommand(command) && language != command.language) {
     command.language = language;

@@ -14,6 +14,7 @@ public:
 
   /// Throws what `parse` did.
   void awaitProgram() const { program_.get(); }
+  Program& program() const { return program_.get(); }
 
   /// Runs `step`, and turns what the script throws into an Error at the strategy's line.
   void guard(const std::function<void()>& step);

@@ -1,7 +1,11 @@
 #include "script/Strategy.h"
 
+#include <algorithm>
+
+#include "program/Program.h"
 #include "script/Diagnostics.h"
 #include "script/Host.h"
+#include "tree/KernelSource.h"
 
 namespace weft::script {
 namespace {
@@ -46,6 +50,8 @@ StrategyResult runStrategy(const std::function<Program&()>& parse, const Strateg
     }
     host.awaitProgram();
     host.guard([&] {
+      if (std::ranges::any_of(host.program().files(), isKernelSource, &SourceFile::path))
+        host.loader().load(host.loader().resolver().libraryFile("weft/opencl/NamedSources.js"));
       host.language()
           .get("runEntry")
           .call({engine.string(options.entryAspect), engine.strings(strategy->translation.aspects)});

@@ -47,7 +47,7 @@ function keeping(entry, names) {
 
 /** @param {Request} request @param {string} entry */
 function compileApart({ $function, flags, compiler }, entry) {
-  const $file = $function.ancestor("file");
+  const $file = /** @type {FileJp} */ ($function.ancestor("file"));
   const name = $file.isCxx ? $function.qualifiedName.replaceAll("(anonymous namespace)::", "") : $function.name;
   const given = [...host.root().userFlags, ...flags];
   const fusing = given.some((flag) => /^-(ffp-contract=|ffast-math|Ofast)/.test(flag)) ? [] : ["-ffp-contract=off"];
@@ -57,7 +57,7 @@ function compileApart({ $function, flags, compiler }, entry) {
   const lift = (shared) =>
     tentatively(() => {
       $file.insertEnd([pointer, ...keeping(entry, shared)].join("\n"));
-      native.compile({ output, source: $file.filepath, compiler, flags: [...flags, ...fusing, ...FOR_LIFTING] });
+      native.compile({ output, source: String($file.filepath), compiler, flags: [...flags, ...fusing, ...FOR_LIFTING] });
       return liftFunction(host.readFile(output), entry);
     });
 

@@ -9,6 +9,7 @@ const wordsOf = (text) => text.split(/\s+/).filter(Boolean);
 
 /** What the program as written gives, which every variant must give too. */
 export default class Reference {
+  /** @type {Workload} */
   #workload;
   #files;
   #same;
@@ -46,15 +47,16 @@ export default class Reference {
 
   /** @param {Executable} executable @returns {Result} */
   run(executable) {
-    // A variant that writes nothing must not pass on the strength of an earlier run's file.
-    if (this.#result) this.#files.forEach((file) => native.writeFile(file, ""));
-    const run = executable.run(this.#workload);
-    return { ...run, files: this.#files.map((file) => (native.isFile(file) ? native.readFile(file) : undefined)) };
-  }
-
-  /** Puts back the files as the original wrote them. */
-  restoreFiles() {
-    this.#files.forEach((file, at) => native.writeFile(file, this.#result.files[at] ?? ""));
+    const read = () => this.#files.map((file) => (native.isFile(file) ? native.readFile(file) : undefined));
+    const before = read();
+    const result = { ...executable.run(this.#workload), files: read() };
+    // The next run must not find this one's files, nor the user a wrong variant's.
+    this.#files.forEach((file, at) => {
+      if (before[at] === result.files[at]) return;
+      if (before[at] === undefined) native.remove(file);
+      else native.writeFile(file, before[at]);
+    });
+    return result;
   }
 
   /** @param {Result} result @returns {string | undefined} Why it won't do. */

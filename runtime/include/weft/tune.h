@@ -373,6 +373,13 @@ WEFT_INLINE void weft_guard_failed(weft_call call) { weft_guard_failed_(call.lan
 /* The same from inside a version, where the call isn't at hand. With a null site, it is the innermost one. */
 WEFT_API void weft_guard_failed_at(weft_site* site);
 
+/* In a measured call: it is no sample, and that counts against nothing. */
+WEFT_API void weft_discard(weft_call call);
+/* In a measured call: drops the choice for good, with a reason for the report. It is copied. */
+WEFT_API void weft_drop(weft_call call, const char* reason);
+/* In a measured call: charges the budget for work that is no part of the choice's time, such as a compile. */
+WEFT_API void weft_charge(weft_call call, double seconds);
+
 /* With WEFT_CHECK, name what the site writes, and end with weft_again instead of weft_leave:
  *
  *   if (weft_checked(call)) { weft_check(call, out, bytes); weft_check(call, &result, sizeof result); }

@@ -11,6 +11,7 @@
 #include "frontend/clang/CompilerIdentity.h"
 #include "frontend/clang/Flags.h"
 #include "frontend/clang/Overlays.h"
+#include "tree/KernelSource.h"
 
 namespace weft {
 namespace {
@@ -84,7 +85,9 @@ std::vector<std::string> commandLine(const CompileCommand& command,
   // For Clang alone, fortifying turns printf and its like into macros that call other functions.
   words.emplace_back("-U_FORTIFY_SOURCE");
   llvm::append_range(words, extraFlags);
-  words.insert(words.end(), {"-x", command.language == Language::Cpp ? "c++" : "c"});
+  words.insert(words.end(), {"-x", isKernelSource(command.file)        ? "cl"
+                                   : command.language == Language::Cpp ? "c++"
+                                                                       : "c"});
   words.push_back(command.file.starts_with('-') ? "./" + command.file : command.file);
   return words;
 }

@@ -14,6 +14,7 @@
 
 #include "base/Diagnostic.h"
 #include "base/Process.h"
+#include "tree/KernelSource.h"
 
 namespace weft {
 namespace {
@@ -56,9 +57,10 @@ bool isForOtherLanguage(llvm::StringRef name, Language language) {
   return standard && standard->isCPlusPlus() != (language == Language::Cpp);
 }
 
-bool isMeaningful(const llvm::opt::Arg& flag, Language language) {
+bool isMeaningful(const llvm::opt::Arg& flag, Language language, bool isKernel) {
   using namespace options;
   const llvm::opt::Option& option = flag.getOption();
+  if (isKernel) return isAnyOf(option, {OPT_D, OPT_U, OPT_I, OPT_cl_std_EQ});
   if (option.hasFlag(Unsupported) || option.hasFlag(Ignored) || option.hasFlag(LinkerInput)) return false;
   if (hasOnlySideEffects(flag.getSpelling())) return false;
   if (option.matches(OPT_std_EQ)) return !isForOtherLanguage(flag.getValue(), language);
@@ -70,7 +72,8 @@ bool isMeaningful(const llvm::opt::Arg& flag, Language language) {
                           OPT_gcc_toolchain, OPT_gcc_install_dir_EQ});
 }
 
-void keepMeaningful(llvm::ArrayRef<const char*> words, Language language, std::vector<std::string>& kept) {
+void keepMeaningful(llvm::ArrayRef<const char*> words, const CompileCommand& command,
+                    std::vector<std::string>& kept) {
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
   const llvm::opt::InputArgList flags = clang::driver::getDriverOptTable().ParseArgs(
@@ -79,13 +82,13 @@ void keepMeaningful(llvm::ArrayRef<const char*> words, Language language, std::v
   for (const llvm::opt::Arg* flag : flags) {
     if (isAnyOf(flag->getOption(), {options::OPT_Wp_COMMA, options::OPT_Xpreprocessor})) {
       llvm::append_range(forPreprocessor, flag->getValues());
-    } else if (isMeaningful(*flag, language)) {
+    } else if (isMeaningful(*flag, command.language, isKernelSource(command.file))) {
       llvm::opt::ArgStringList rendered;
       flag->render(flags, rendered);
       llvm::append_range(kept, rendered);
     }
   }
-  if (!forPreprocessor.empty()) keepMeaningful(forPreprocessor, language, kept);
+  if (!forPreprocessor.empty()) keepMeaningful(forPreprocessor, command, kept);
 }
 
 /// The folders and macros that an MPI compiler wrapper adds. Open MPI's and MPICH's both show their command.
@@ -133,7 +136,7 @@ std::vector<std::string> meaningfulFlags(const CompileCommand& command) {
   // A response file that can't be read is the compiler's to report.
   llvm::consumeError(responseFiles.setCurrentDir(command.directory).expandResponseFiles(words));
   std::vector<std::string> kept;
-  keepMeaningful(words, command.language, kept);
+  keepMeaningful(words, command, kept);
   llvm::append_range(kept, flagsOfWrapper(command));
   return kept;
 }

@@ -1,6 +1,6 @@
 #include "transform/loops/Guard.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -118,6 +118,20 @@ public:
         require(nest_.loops[storage.variable->loops.back()].domain.without(names::varies));
     if (!areas_.empty() || allocates || readsObjects) testAddresses();
     for (const std::string& test : tests_) guard_.test += (guard_.test.empty() ? "" : " && ") + test;
+    return std::move(guard_);
+  }
+
+  Guard measure(const std::set<int>& areas, const Set& runs) {
+    areas_.clear();
+    guard_ = build();
+    require(runs);
+    for (const int index : areas) {
+      const Area& area = nest_.areas[index];
+      require(area.touched & area.needs);
+      for (const Path& pointer : area.pointers) add(speller_.object(pointer, guard_.context) + " != 0");
+    }
+    for (const int index : areas) guard_.limits[index] = limitsOf(nest_.areas[index], guard_.context);
+    guard_.test = fmt::to_string(fmt::join(tests_, " && "));
     return std::move(guard_);
   }
 
@@ -309,6 +323,11 @@ private:
 
 Guard buildGuard(Printing& printing, const Set& known, const std::string& indentation) {
   return GuardBuilder(printing, known, indentation).build();
+}
+
+Guard measureAreas(Printing& printing, const Set& known, const std::set<int>& areas, const Set& runs,
+                   const std::string& indentation) {
+  return GuardBuilder(printing, known, indentation).measure(areas, runs);
 }
 
 }  // namespace weft

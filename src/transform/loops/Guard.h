@@ -13,11 +13,18 @@ struct Guard {
   std::string test;
   /// What is known of the parameters once it has passed.
   Set context;
+  /// From `measureAreas`: code for the address at which each area begins, and for the one after its end.
+  std::map<int, std::pair<std::string, std::string>> limits;
 };
 
 /// Tests what the model takes for granted, in an order in which no part reads or computes anything that the
 /// original wouldn't. Without `printing.areAreasApart`, only what its bounds and pointers rely on.
 /// Throws Obstacle if no run could pass.
 Guard buildGuard(Printing& printing, const Set& known, const std::string& indentation);
+
+/// The same for a caller that tests for itself that the areas are apart. It passes only where `runs` holds
+/// and each of them is touched.
+Guard measureAreas(Printing& printing, const Set& known, const std::set<int>& areas, const Set& runs,
+                   const std::string& indentation);
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 #include "transform/code/Declarator.h"
 #include "transform/code/Lookup.h"
 #include "transform/sites/Reach.h"
+#include "tree/KernelSource.h"
 
 namespace weft {
 namespace {
@@ -28,6 +29,8 @@ constexpr std::string_view unfusedMacros = R"c(#ifndef WEFT_UNFUSED
 #endif)c";
 
 bool areMarksNeeded(const SourceFile& file) {
+  // A kernel's results are those that its device gives.
+  if (isKernelSource(file.path())) return false;
   bool needed = file.command().language != Language::Java;
   for (const std::string& flag : file.command().flags) {
     if (flag == "-ffast-math" || flag == "-Ofast") needed = false;
