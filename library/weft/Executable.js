@@ -31,6 +31,7 @@ export default class Executable {
    * @param {{flags?: string | string[], compiler?: string}} [options]
    */
   static build(options = {}) {
+    host.model.checkLanguage("Executable");
     requireOptions("Executable.build", options, ["flags", "compiler"]);
     // Each has the same name, which the program may print.
     const folder = `${native.scratchFolder()}/${++built}`;

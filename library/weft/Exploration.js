@@ -67,6 +67,7 @@ export default class Exploration {
 
   /** @param {Workload} [workload] */
   constructor(workload = {}) {
+    host.model.checkLanguage("Exploration");
     requireOptions("Exploration", workload, WORKLOAD_OPTIONS);
     this.#workload = workload;
   }

@@ -59,6 +59,7 @@ export default class KernelTuner {
 
   /** @param {string | FunctionJp} kernel Its name will do unless it is to have versions. */
   constructor(kernel) {
+    host.model.checkLanguage("KernelTuner");
     const name = requireName("the kernel", kernel instanceof FunctionJp ? kernel.name : kernel);
     const kernels = host.root().files.filter(isKernelSource).flatMap(($file) => $file.descendants("function"));
     const $kernel = kernels.find(($one) => $one.name === name && $one.isImplementation);

@@ -26,6 +26,7 @@ export default class OpenCl {
    * @returns {FileJp}
    */
   static load(source) {
+    host.model.checkLanguage("OpenCl");
     let text;
     let name = "kernels";
     if (typeof source === "string") {
