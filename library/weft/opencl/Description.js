@@ -6,7 +6,7 @@ import { whileTransforming } from "../Knob.js";
 import { quoted } from "../tuner/Code.js";
 import { blaming } from "../tuner/Mistakes.js";
 import { primitives } from "../tuner/Primitives.js";
-import { deviceText, linesOf, macroCheck } from "./Sources.js";
+import { deviceText, linesOf, withMacroCheck } from "./Sources.js";
 
 /** @import Knob, {KnobValue} from "../Knob.js" */
 
@@ -73,7 +73,7 @@ function editsOf($kernel, { name, knobs, transform }) {
         return "{0, 0, WEFT_NULL}";
       }
       $file.rebuild();
-      return editBetween(before, macroCheck(before) + deviceText($file));
+      return editBetween(before, withMacroCheck(deviceText($file), before));
     }),
   );
   if (refusals.length === settings.length) throw refusals[0];

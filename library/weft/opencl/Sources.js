@@ -15,7 +15,9 @@ export const isKernelSource = ($file) => $file.name.endsWith(".cl");
 
 /** A string literal, with a line for each of the text's. @param {string} text */
 export function linesOf(text) {
-  const line = (/** @type {string} */ one) => quoted(one).replace(/\\012"$/, '\\n"');
+  // A byte that isn't UTF-8 is read as a lone surrogate.
+  const byte = (/** @type {string} */ letter) => `\\${(letter.charCodeAt(0) & 0xff).toString(8)}`;
+  const line = (/** @type {string} */ one) => quoted(one).replace(/\\012"$/, '\\n"').replace(/\p{Cs}/gu, byte);
   return text === "" ? '""' : text.split(/(?<=\n)/).map((one) => `\n    ${line(one)}`).join("");
 }
 
@@ -57,10 +59,13 @@ export function deviceText($file) {
   return code === original || /long\s+long|\dU?LL\b/.test(original) ? code : code.replace(/\blong long\b/g, "long").replace(/(\dU?L)L\b/g, "$1");
 }
 
-/** A start for a version's text, which stops a build for which the version wasn't made. @param {string} text */
-export function macroCheck(text) {
-  const same = macrosAsWoven(text);
-  return same && `\n#if !(${same})\n#error the host defines other macros than weft was given\n#endif\n`;
+/** A byte order mark may stand only first. @param {string} text */
+const unmarked = (text) => text.replace(/^\uFEFF/, "");
+
+/** A version's text, made to stop a build for which it wasn't made. @param {string} text @param {string} original */
+export function withMacroCheck(text, original) {
+  const same = macrosAsWoven(original);
+  return same ? `\n#if !(${same})\n#error the host defines other macros than weft was given\n#endif\n${unmarked(text)}` : text;
 }
 
 /** @param {Source[]} sources */
@@ -69,7 +74,7 @@ function embed(sources) {
     const same = macrosAsWoven(original);
     const text = deviceText($file);
     const warning = "#warning this source is not woven: the host defines other macros than weft was given";
-    const woven = same ? `\n#if ${same}\n${text}\n#else\n${warning}\n${original}\n#endif\n` : text;
+    const woven = same ? `\n#if ${same}\n${unmarked(text)}\n#else\n${warning}\n${unmarked(original)}\n#endif\n` : text;
     const name = primitives.freshName("weft_add_kernels");
     addToHost(`__attribute__((constructor(200))) static void ${name}(void) {
   __extension__ weft_cl_add_source(${linesOf(original)},${linesOf(woven)});
