@@ -103,6 +103,7 @@ public:
             !(guard_.context & both).implies(excluded))
           runs = both.simplified();
       require(runs);
+      for (const std::string& test : tests_) guard_.hasWork += (guard_.hasWork.empty() ? "" : " && ") + test;
     }
     // One piece at a time, since the complement of many is very large.
     for (const Set& piece : excluded.given(guard_.context).pieces()) require(~piece);

@@ -11,6 +11,8 @@ struct Guard {
   Statements after;
   /// Empty if the plan is always right.
   std::string test;
+  /// Its first part, which fails for a nest with an empty loop. That is no failure to report.
+  std::string hasWork;
   /// What is known of the parameters once it has passed.
   Set context;
   /// From `measureAreas`: code for the address at which each area begins, and for the one after its end.

@@ -63,8 +63,8 @@ public:
     all += guard.before.hidden();
     if (isGuarded)
       all.add(Snippet::hidden("if (" + guard.test + ") ") + planned.block(outer, printing.step) +
-              Snippet::hidden(" else {\n" + printing.deeper(outer) + fallback(printing.deeper(outer)) + "\n" +
-                              outer + "}"));
+              Snippet::hidden(" else {\n" + printing.deeper(outer) + fallback(guard, printing.deeper(outer)) +
+                              "\n" + outer + "}"));
     else
       all += planned;
     all += guard.after.hidden();
@@ -93,11 +93,12 @@ private:
     return all += code;
   }
 
-  Snippet fallback(const std::string& indentation) const {
+  Snippet fallback(const Guard& guard, const std::string& indentation) const {
     EditPlan shifted;
     planReindent(shifted, printing.tree, nest_.range(), indentation_, indentation);
     const std::string& report = printing.plan.onFailedGuard;
-    return (report.empty() ? "" : report + "\n" + indentation) +
+    const std::string test = guard.hasWork.empty() ? "" : "if (" + guard.hasWork + ") ";
+    return (report.empty() ? "" : test + report + "\n" + indentation) +
            printing.program.copyOf(printing.tree, nest_.range(), shifted);
   }
 
