@@ -1,5 +1,5 @@
 // Filters and columns: neighbouring iterations of an outer loop run in the lanes of vectors, innermost.
-import { asWritten, cyclesOf, isVectorizable, lanesOf, memoryCycles } from "./Cost.js";
+import { CACHES, asWritten, cyclesOf, footprintOf, isVectorizable, lanesOf } from "./Cost.js";
 import { movesWith, strideOf } from "./Kernels.js";
 import { around } from "./Rule.js";
 
@@ -73,9 +73,11 @@ export const wideLoops = {
   apply(script, kernel, { vectors = 4 }) {
     const inner = kernel.loops.length - 1;
     const { trips, counter } = kernel.loops[inner];
-    const layout = asWritten(kernel);
-    const waits = memoryCycles(kernel, layout) > 0.7 * cyclesOf(kernel) || kernel.statements.some((each) => each.divisions > 0);
-    if (isScattered(kernel, inner) || waits || !isVectorizable(kernel, inner) || trips < 4 * vectors * lanesOf(kernel)) return undefined;
+    const isCached = footprintOf(kernel, kernel.loops.map((loop) => loop.trips)) < CACHES[1].bytes;
+    // A copy is best left to memcpy, and a division is as slow however it is issued.
+    const computes = kernel.statements.some((each) => each.operations > 0) && kernel.statements.every((each) => each.divisions === 0);
+    const isLong = trips >= 4 * vectors * lanesOf(kernel);
+    if (!isCached || !computes || !isLong || isScattered(kernel, inner) || !isVectorizable(kernel, inner)) return undefined;
     if (!script.attempt(() => script.apply(script.loop(kernel.loops[inner]), "vectorize", vectors))) return undefined;
     script.say(`${vectors * lanesOf(kernel)} iterations of ${counter} in vectors`);
     return 0.85 * cyclesOf(kernel);
