@@ -50,7 +50,8 @@ def library(lab: Lab) -> None:
     given = os.environ.get("WEFT_BENCH_JAVA")
     folder = Path(given).resolve() if given else generate(lab.work / "library")
     building = least_seconds(lab, lab.weft, "build", BENCH / "weaving/java.lara", folder, "-o", "library.jar")
-    plain = least_seconds(lab, "javac", "-encoding", "UTF-8", "-d", "classes", *sorted(folder.rglob("*.java")))
+    sources = sorted(folder.rglob("*.java"))
+    plain = least_seconds(lab, "javac", "-encoding", "UTF-8", "-d", "classes", *sources)
     lab.report("building a library with counters over javac", building / plain)
 
 

@@ -47,4 +47,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # No library asks for these: Clang's own headers such as stddef.h, and a compiler for the woven code.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-19-dev, libc6-dev, gcc | c-compiler")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ | c++-compiler, libomp-19-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "default-jdk-headless | java17-sdk-headless")
 include(CPack)

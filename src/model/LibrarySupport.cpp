@@ -42,7 +42,7 @@ void addLibrarySupport(Table& table) {
              {{"name", "string"}, {"code", "string"}},
              [](Call& c) {
                java::supportClass(c.program, c.text(0), c.text(1));
-               return fmt::format("{}.{}", java::supportPackage, c.text(0));
+               return fmt::format("{}.{}", java::supportPackageOf(c.program), c.text(0));
              }),
       action("saveProgram", "void", "Remembers the program as it is.", {}, [](Call& c) { c.program.save(); }),
       action("restoreProgram", "void", "Undoes everything since the last `saveProgram`.", {},

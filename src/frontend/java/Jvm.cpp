@@ -28,10 +28,13 @@ Error lackOfJdk(const std::string& cause) {
 
 /// Options that the user set for other JVMs, such as an agent, are not for this one.
 std::vector<char*> environmentForJvm() {
-  std::vector<char*> entries;
+  // The JVM reads the names of files in its locale's encoding.
+  static std::string locale = "LC_ALL=C.UTF-8";
+  std::vector<char*> entries{locale.data()};
   for (char** entry = environ; *entry; ++entry) {
     const std::string_view name(*entry, std::strcspn(*entry, "="));
-    if (name != "JAVA_TOOL_OPTIONS" && name != "JDK_JAVA_OPTIONS" && name != "_JAVA_OPTIONS")
+    if (name != "JAVA_TOOL_OPTIONS" && name != "JDK_JAVA_OPTIONS" && name != "_JAVA_OPTIONS" &&
+        name != "LC_ALL")
       entries.push_back(*entry);
   }
   entries.push_back(nullptr);

@@ -51,7 +51,8 @@ void checkNoClash(Program& program, const Node& declaration, const std::vector<c
       if (other->kind == Kind::Member && other->child(Role::Base)) continue;
       const bool isHidden = other->isDeclaration() && scopeOf(*other).contains(*mention) && other < mention &&
                             (scopeOf(*other).kind != Kind::File || !declaration.symbol->isLocal) &&
-                            declaration.kind != Kind::Field;
+                            (declaration.kind != Kind::Field ||
+                             (mention->role != Role::None && other->symbol && other->symbol->isLocal));
       const bool hides = mention->isDeclaration() && !other->isDeclaration() &&
                          scopeOf(*mention).contains(*other) &&
                          (other > mention || declaration.kind == Kind::Field) &&

@@ -165,7 +165,7 @@ private:
     const char* comma = call_.child(Role::Argument) ? ", " : "";
     if (const Node* object = receiverOf(call_)) {
       plan.replace({object->range.end, list.begin + 1}, comma);
-      addEdit(plan, call_.range, Side::Before, start, layer::closest + 1);
+      addEdit(plan, object->range, Side::Before, start, layer::braces);
     } else {
       const std::string self = !owner_                                  ? ""
                                : owner_ == call_.ancestor(Kind::Record) ? "this"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <filesystem>
 
 #include "analysis/Liveness.h"
@@ -39,6 +40,15 @@ std::string pathForClass(Program& program, const std::string& qualifiedName) {
 
 bool isJavaProgram(const Program& program) {
   return !program.files().empty() && program.files().front()->command().language == Language::Java;
+}
+
+std::string supportPackageOf(Program& program) {
+  SourceFile& first = *program.files().front();
+  const std::string& package = program.tree(first).package;
+  std::string name =
+      "weft_" + (package.empty() ? "" : package + '_') + std::filesystem::path(first.path()).stem().string();
+  std::ranges::replace_if(name, [](unsigned char byte) { return !std::isalnum(byte); }, '_');
+  return name;
 }
 
 bool hasModifier(const Node& declaration, std::string_view modifier) {
@@ -118,9 +128,9 @@ SourceFile& addFileForClass(Program& program, const std::string& qualifiedName) 
 
 SourceFile& supportClass(Program& program, const std::string& name, const std::string& code) {
   for (SourceFile* file : program.files())
-    if (file->isNew() && file->path().ends_with(fmt::format("/{}/{}.java", supportPackage, name)))
+    if (file->isNew() && file->path().ends_with(fmt::format("/{}/{}.java", supportPackageOf(program), name)))
       return *file;
-  SourceFile& file = addFileForClass(program, fmt::format("{}.{}", supportPackage, name));
+  SourceFile& file = addFileForClass(program, fmt::format("{}.{}", supportPackageOf(program), name));
   const Tree& tree = program.tree(file);
   const Offset end = tree.root().range.end;
   program.apply(tree, EditPlan().insert({end, end}, Side::Before, Snippet::hidden(code + "\n")));
@@ -130,9 +140,15 @@ SourceFile& supportClass(Program& program, const std::string& name, const std::s
 
 Handle addGlobal(Program& program, SourceFile& file, const std::string& name, const Type& type,
                  const std::string& value) {
+  for (const Node* other : nodesNamed(program.tree(file), name))
+    if (other->symbol && other->symbol->isMember && other->symbol->kind != Symbol::Kind::Function &&
+        !other->child(Role::Base) && !other->symbol->id.starts_with(supportPackageOf(program) + '/'))
+      refuseAt(program, *other, fmt::format("can't add a variable '{}': a field has that name", name),
+               "here");
   SourceFile& holder =
       supportClass(program, "Globals", "public final class Globals {\n  private Globals() {}\n}");
-  if (&file != &holder) addImport(program, file, fmt::format("static {}.Globals.{}", supportPackage, name));
+  if (&file != &holder)
+    addImport(program, file, fmt::format("static {}.Globals.{}", supportPackageOf(program), name));
   const Tree& known = program.tree(holder);
   if (program.writes(known, known.root().range, [&](std::string_view text) { return hasWord(text, name); }))
     program.freshTree(holder);

@@ -6,8 +6,9 @@
 /// Adds to Java files and classes, and tells what the tree has no node for. All handles survive.
 namespace weft::java {
 
-/// The package of the classes that weft adds for its own ends.
-constexpr std::string_view supportPackage = "weftwoven";
+/// The package of the classes that weft adds for its own ends. It is named after the first source, so that
+/// libraries that are woven apart can share a class path.
+std::string supportPackageOf(Program& program);
 
 bool isJavaProgram(const Program& program);
 /// Whether the declaration has the modifier, written or implied.
@@ -25,7 +26,7 @@ Offset endOfImports(const Tree& tree);
 void addImport(Program& program, SourceFile& file, const std::string& name);
 /// A file for the class of that qualified name, in the first source's tree, that holds only its package.
 SourceFile& addFileForClass(Program& program, const std::string& qualifiedName);
-/// The same for a class of `supportPackage`, with its `code`, which selects don't see. Only the first call
+/// The same for a class of that package, with its `code`, which selects don't see. Only the first call
 /// adds it.
 SourceFile& supportClass(Program& program, const std::string& name, const std::string& code);
 /// One static field for the whole program, which `file` imports.
