@@ -288,14 +288,7 @@ LaneValue LaneStatement::unconverted(const Node& node) {
     }
     case Kind::Unary:
     case Kind::Binary: return arithmetic(node, type);
-    case Kind::Conditional: {
-      if (!node.child(Role::Then)) break;
-      const auto arm = [&](Role role) { return lanes_->converted(valueOf(*node.child(role)), type); };
-      if (const std::optional<bool> holds = decided(node)) return arm(*holds ? Role::Then : Role::Else);
-      const LaneValue truth = truthOf(*node.child(Role::Condition));
-      const LaneValue first = guessed([&] { return arm(Role::Then); });
-      return lanes_->chosen(truth, first, guessed([&] { return arm(Role::Else); }));
-    }
+    case Kind::Conditional: return choice(node, type);
     case Kind::Call: return call(node, type);
     default: break;
   }
@@ -334,6 +327,26 @@ LaneValue LaneStatement::arithmetic(const Node& node, const NumberType& type) {
   if (!isArithmeticSymbol(node.text) || (isGuessing_ && mayTrap && !isHarmless)) throw NoVectorForm();
   const LaneValue left = valueOf(*node.child(Role::Left));
   return lanes_->binary(left, node.text, valueOf(right), type, wraps);
+}
+
+LaneValue LaneStatement::choice(const Node& node, const NumberType& type) {
+  const Node *first = node.child(Role::Then), *second = node.child(Role::Else);
+  if (!first) throw NoVectorForm();
+  if (const std::optional<bool> holds = decided(node)) return lanes_->converted(valueOf(*holds ? *first : *second), type);
+  // What a minimum or a maximum has compared is not computed again.
+  const Node& test = node.child(Role::Condition)->withoutParens();
+  const auto textOfNode = [&](const Node& part) { return printing_.tree.textOf(part.withoutParens().range); };
+  std::map<std::string_view, LaneValue> known;
+  std::vector<LaneValue> sides;
+  if (test.kind == Kind::Binary && isComparisonSymbol(test.text))
+    for (const Node& side : test.children()) sides.push_back(known[textOfNode(side)] = lanes_->named(unconverted(side)));
+  const LaneValue truth = sides.empty() ? truthOf(test) : lanes_->compared(sides[0], test.text, sides[1]);
+  const auto arm = [&](const Node& part) {
+    const auto same = known.find(textOfNode(part));
+    return lanes_->converted(same == known.end() ? guessed([&] { return valueOf(part); }) : same->second, type);
+  };
+  const LaneValue whenTrue = arm(*first);
+  return lanes_->chosen(truth, whenTrue, arm(*second));
 }
 
 LaneValue LaneStatement::call(const Node& node, const NumberType& type) {

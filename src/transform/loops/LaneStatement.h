@@ -60,6 +60,7 @@ private:
   LaneValue unconverted(const Node& node);
   LaneValue derived(const DerivedValue& binding, const NumberType& type);
   LaneValue arithmetic(const Node& node, const NumberType& type);
+  LaneValue choice(const Node& node, const NumberType& type);
   LaneValue call(const Node& node, const NumberType& type);
   LaneValue truthOf(const Node& node);
   /// Computes what the source may skip, so it must not be able to fault.

@@ -13,6 +13,7 @@ namespace weft {
 namespace {
 
 using LoopPath = std::vector<const PlanNode*>;
+using Domains = std::map<const PlanNode*, Set>;
 
 void collectLoopPaths(const PlanNode& node, LoopPath path, std::map<const PlanNode*, LoopPath>& paths) {
   if (!node.isLoop()) paths[&node] = path;
@@ -57,7 +58,7 @@ public:
     }
 
     std::vector<PlanNode> kernels;
-    std::map<const PlanNode*, Set> first, last;
+    Domains first, last;
     for (const auto& [leaf, mine] : inBlock_) first[leaf] = Set::none(), last[leaf] = mine.domain;
     for (const Contraction& contraction : contractions_) {
       const PlanNode* leaf = &contraction.leaf();
@@ -69,17 +70,17 @@ public:
       PlanNode bulk = inBlock_[leaf];
       bulk.restrict(hasBegun & goesOn);
       if (bulk.domain.isEmpty()) continue;
-      if (!isReorderable(contraction)) first[leaf] = (last[leaf] - hasBegun).simplified();
-      last[leaf] =
-          (isReorderable(contraction) ? last[leaf] - (hasBegun & goesOn) : (last[leaf] & hasBegun) - goesOn)
-              .simplified();
+      // A sum that may be reordered leaves its first steps for later too, since they may need the block's results.
+      const bool takesTwoLoops = isReorderable(contraction) && contraction.depth->body.size() == 1 && contraction.depth->isInnermost();
+      (takesTwoLoops ? early_[leaf] : first[leaf]) = (last[leaf] - hasBegun).simplified();
+      last[leaf] = ((last[leaf] & hasBegun) - goesOn).simplified();
       moveAhead(bulk, first, last);
       std::ranges::move(kernelOf(contraction, bulk), std::back_inserter(kernels));
     }
     if (kernels.empty()) throw Obstacle("each step of its sums needs a result from the same block");
-    std::vector<PlanNode> all = restricted(whole_, first);
+    std::vector<PlanNode> all = restricted(whole_, first, {});
     std::ranges::move(kernels, std::back_inserter(all));
-    std::ranges::move(restricted(whole_, last), std::back_inserter(all));
+    std::ranges::move(restricted(whole_, last, early_), std::back_inserter(all));
     return all;
   }
 
@@ -190,8 +191,8 @@ private:
   }
 
   /// Puts the plain statements that `waiting` waits for before the kernels.
-  void moveAhead(const PlanNode& waiting, std::map<const PlanNode*, Set>& first,
-                 std::map<const PlanNode*, Set>& last) const {
+  void moveAhead(const PlanNode& waiting, Domains& first,
+                 Domains& last) const {
     for (const Dependence& dependence : nest_.dependences) {
       const Access& source = nest_.accesses[dependence.source];
       if (nest_.accesses[dependence.sink].statement != waiting.statement ||
@@ -226,14 +227,15 @@ private:
     return kernel;
   }
 
-  static std::vector<PlanNode> restricted(const PlanNode& node,
-                                          const std::map<const PlanNode*, Set>& domains) {
-    std::vector<PlanNode> kept = {node};
-    kept.front().body.clear();
-    for (const PlanNode& child : node.body)
-      std::ranges::move(restricted(child, domains), std::back_inserter(kept.front().body));
-    if (!node.isLoop()) kept.front().domain = domains.at(&node);
-    if (node.isLoop() ? kept.front().body.empty() : kept.front().domain.isEmpty()) kept.clear();
+  /// `node` with other domains. A loop that holds just a leaf of `earlier` runs those instances first.
+  static std::vector<PlanNode> restricted(const PlanNode& node, const Domains& domains, const Domains& earlier) {
+    PlanNode copy = node;
+    copy.body.clear();
+    for (const PlanNode& child : node.body) std::ranges::move(restricted(child, domains, earlier), std::back_inserter(copy.body));
+    if (!node.isLoop()) copy.domain = domains.at(&node);
+    std::vector<PlanNode> kept;
+    if (node.body.size() == 1 && earlier.contains(node.body.data())) kept = restricted(node, earlier, {});
+    if (node.isLoop() ? !copy.body.empty() : !copy.domain.isEmpty()) kept.push_back(std::move(copy));
     return kept;
   }
 
@@ -248,6 +250,7 @@ private:
   std::map<const PlanNode*, LoopPath> paths_;
   std::map<const PlanNode*, std::vector<Affine>> places_;
   std::map<const PlanNode*, PlanNode> inBlock_;
+  Domains early_;
 };
 
 }  // namespace
