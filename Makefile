@@ -26,6 +26,7 @@ demo: all
 
 # BENCH names some of them, as in BENCH="speedups:fir costs".
 bench: all
+	@tools/install-packages bench
 	bench/run --build $(BUILD) $(BENCH)
 
 test: all

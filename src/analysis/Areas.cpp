@@ -130,12 +130,11 @@ private:
       const Step& step = area_.origin.steps[at];
       const Path holder = area_.origin.prefix(at);
       if (step.isIndirect() && (mayFault || !pointers.empty())) {
-        const Set unread = (area_.touched - surelyRead(holder)).without(names::varies);
-        if (isTolerable(unread | ~area_.touched.without(names::varies))) {
-          area_.needs &= ~unread;
-        } else if (mayFault) {
-          return false;
-        }
+        Set safe = surelyRead(holder);
+        if (!mayFault) safe |= surelyFollowed(nest_, pointers.back(), names::isParameter);
+        const Set unread = (area_.touched - safe).without(names::varies);
+        if (!isTolerable(unread | ~area_.touched.without(names::varies))) return false;
+        area_.needs &= ~unread;
       }
       const bool leadsToField = step.kind == Step::Kind::Pointee && step.isAtZero() && at + 1 < depth_ &&
                                 area_.origin.steps[at + 1].field;
@@ -245,6 +244,22 @@ void requireGuardable(const Reach& reach) {
   throw Obstacle("an exception might be thrown in another state than before",
                  {{reach.node, fmt::format("no guard can show that {} doesn't throw: {}",
                                            excerptOf(*reach.node), reach.area.unguardable)}});
+}
+
+Set surelyFollowed(const Nest& nest, const Path& pointer, const NameTest& isKnown) {
+  const std::size_t depth = pointer.steps.size();
+  const auto isPlain = [](const Step& step) { return !step.isIndexed() || step.isAtZero(); };
+  Set followed = Set::none();
+  for (const Access& access : nest.accesses) {
+    const Path& path = access.path;
+    if (!access.isCertain || !path.isKnown() || path.steps.size() <= depth ||
+        path.shape(depth) != pointer.shape() || path.steps[depth].isCast ||
+        !std::ranges::all_of(path.prefix(depth + 1).steps, isPlain))
+      continue;
+    if (const Set when = access.domain.without(names::varies); std::ranges::all_of(when.variables(), isKnown))
+      followed |= when;
+  }
+  return followed.simplified();
 }
 
 void findAreas(Nest& nest) {

@@ -13,6 +13,10 @@ void findReaches(Nest& nest);
 /// Throws Obstacle if no guard can show that it throws nothing.
 void requireGuardable(const Reach& reach);
 
+/// The parameters for which the nest surely uses the struct that `pointer` leads to. It mentions only those
+/// that `isKnown`.
+Set surelyFollowed(const Nest& nest, const Path& pointer, const NameTest& isKnown);
+
 /// How two accesses relate.
 enum class Overlap {
   Never,

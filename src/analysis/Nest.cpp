@@ -8,6 +8,7 @@
 #include "analysis/NestReader.h"
 #include "analysis/Scalars.h"
 #include "analysis/Subscripts.h"
+#include "tree/Tree.h"
 
 namespace weft {
 namespace {
@@ -74,6 +75,21 @@ void findChanged(const Nest& nest, Irregularities& irregular) {
   }
 }
 
+/// A member that the nest reads only under a condition on data may lie behind a dangling pointer. It is fixed
+/// only where the nest surely uses its struct.
+void requireFollowed(Nest& nest, Irregularities& irregular) {
+  VariableNames earlier;
+  for (NestParameter& parameter : nest.parameters) {
+    for (const Path& pointer : parameter.pointers)
+      parameter.readable &=
+          surelyFollowed(nest, pointer, [&](const std::string& name) { return earlier.contains(name); });
+    if (!parameter.pointers.empty() && !isTolerable(~parameter.readable))
+      for (const Access& read : nest.accesses)
+        if (std::ranges::count(read.feeds, parameter.name) > 0) irregular.shapes.insert(read.path.shape());
+    earlier.insert(parameter.name);
+  }
+}
+
 void numberStatements(Nest& nest, const std::vector<NestItem>& body, int& next) {
   for (const NestItem& item : body) {
     if (item.loop >= 0)
@@ -126,6 +142,7 @@ std::shared_ptr<const Nest> modelNest(Program& program, const std::vector<const 
     NestReader(program, *nest, irregular).read();
     if (irregular.count() > known) continue;
     keepUsedParameters(*nest);
+    if (!isJava(*roots.front())) requireFollowed(*nest, irregular);
     findPrivateVariables(*nest);
     findAreas(*nest);
     findChanged(*nest, irregular);

@@ -355,6 +355,7 @@ Known NestReader::asAffine(const Node& node, Known value) {
       node.is(Flag::LValue) || (value.number && !value.number->isFixed()))
     return value;
   bool mayTrap = false;
+  Set dividesSafely;
   for (const Node& part : node.subtree()) {
     const bool isArithmetic = part.kind == Kind::Binary || part.kind == Kind::Unary;
     if (part.is(Flag::Unevaluated)) return value;
@@ -363,7 +364,15 @@ Known NestReader::asAffine(const Node& node, Known value) {
     if (const Symbol* variable = variableOf(part))
       if (environment_.contains(variable) || written_.contains(variable) || isOwnVariable(*variable))
         return value;
-    mayTrap = mayTrap || part.kind == Kind::Call || (isArithmetic && (part.text == "/" || part.text == "%"));
+    mayTrap = mayTrap || part.kind == Kind::Call;
+    if (!isArithmetic || (part.text != "/" && part.text != "%")) continue;
+    const Node& divisor = *part.child(Role::Right);
+    const Symbol* variable = variableOf(divisor);
+    const auto known = std::ranges::find(nest_.parameters, variable, &NestParameter::variable);
+    if (variable && known != nest_.parameters.end())
+      dividesSafely &= Affine::variable(known->name) > 0;
+    else
+      mayTrap = mayTrap || divisor.constant.value_or(0) <= 0;
   }
   const std::string text = "(" + std::string(node.tree->textOf(node.withoutParens().range)) + ")";
   std::vector<Access*> reads;
@@ -376,9 +385,11 @@ Known NestReader::asAffine(const Node& node, Known value) {
     return value;
   for (Access* read : reads) read->feeds.push_back(name);
   // A product that the original never computes could overflow, so it is left to the fallback like a read.
-  const Known made{
-      .number = addParameter(
-          {.name = name, .text = text, .type = node.type, .readable = domain_.without(names::varies)})};
+  const Known made{.number = addParameter(
+                       {.name = name,
+                        .text = text,
+                        .type = node.type,
+                        .readable = domain_.without(names::varies) & (isSure ? Set() : dividesSafely)})};
   return node.converted && value.number ? converted(made, node.type, node.converted) : made;
 }
 

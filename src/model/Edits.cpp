@@ -8,6 +8,7 @@
 #include "transform/code/Insert.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/Replace.h"
+#include "transform/loops/Fallback.h"
 
 namespace weft::model {
 namespace {
@@ -22,6 +23,14 @@ std::string asStatement(Program& program, const Value& value, std::string code) 
   return needsSemicolon ? code + ';' : code;
 }
 
+/// What stands for the receiver in the fallback of a guarded nest, if it lies in one.
+const Node* fallbackOf(const Call& c, bool asBody, const std::string& code) {
+  if (!held<NodeRef>(c.self)) return nullptr;
+  if (const Node& known = c.target(); mayHaveUnparsedFallback(c.program, known))
+    c.program.freshTree(c.program.fileOf(known));
+  return twinInFallback(c.program, c.target(), asBody, code);
+}
+
 Value insertBeside(const Call& c, Side side, std::size_t index) {
   if (held<SourceFile*>(c.self) ||
       (held<Detached>(c.self) && held<Detached>(c.self)->contents != std::string::npos))
@@ -33,7 +42,10 @@ Value insertBeside(const Call& c, Side side, std::size_t index) {
     const Place place = placeOf(c.program, c.self);
     return inserted(c, index, insertBesideLine(c.program, *place.tree, place.range, side, code), code);
   }
-  return inserted(c, index, insertCode(c.program, c.target(), side, code), code);
+  const Node* twin = fallbackOf(c, false, code);
+  const Handle handle = insertCode(c.program, c.target(), side, code);
+  if (twin) insertCode(c.program, *twin, side, code);
+  return inserted(c, index, handle, code);
 }
 
 /// A copy of the receiver that is in no file.
@@ -80,7 +92,9 @@ Value replaceBy(const Call& c, std::size_t index) {
   } else {
     const bool isHeader = ref && ref->view == NodeRef::View::Header;
     const std::string text = isHeader && code.ends_with(';') ? code.substr(0, code.size() - 1) : code;
+    const Node* twin = fallbackOf(c, false, text);
     takeOut(c, [&] { handle = replaceNode(c.program, c.target(), text); });
+    if (twin && !twin->isLoop()) replaceNode(c.program, *twin, text);
   }
   return inserted(c, index, handle, code);
 }
@@ -163,18 +177,24 @@ Value insertInside(const Call& call, Side side, std::size_t index) {
                           detached->closing.empty() ? text + "\n" : fmt::format("\n{}{}", indentation, text));
     return call.value(index);
   }
-  const Node& body = call.target();
-  return inserted(
-      call, index,
-      side == Side::Before ? insertAtStart(call.program, body, code) : insertAtEnd(call.program, body, code),
-      code);
+  const auto insertIn = [&](const Node& body) {
+    return side == Side::Before ? insertAtStart(call.program, body, code)
+                                : insertAtEnd(call.program, body, code);
+  };
+  const Node* twin = fallbackOf(call, true, code);
+  const Handle handle = insertIn(call.target());
+  if (twin) insertIn(*twin);
+  return inserted(call, index, handle, code);
 }
 
 Value insertOnLeaving(const Call& call, const JoinPoint& body, std::size_t index) {
   const std::string code = statementsFrom(call, index);
   if (const Node& known = nodeToEdit(call.program, body); mayHaveNewExits(call.program, known))
     call.program.freshTree(call.program.fileOf(known));
-  return inserted(call, index, insertAtExits(call.program, nodeOf(call.program, body), code), code);
+  const Node* twin = fallbackOf({call.program, body, {}, call.member}, true, code);
+  const Handle handle = insertAtExits(call.program, nodeOf(call.program, body), code);
+  if (twin) insertAtExits(call.program, *twin, code);
+  return inserted(call, index, handle, code);
 }
 
 void replacePart(const Call& call, Role role) {

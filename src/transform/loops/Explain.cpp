@@ -6,6 +6,7 @@
 
 #include "analysis/CountedLoop.h"
 #include "analysis/Dependences.h"
+#include "transform/loops/Contraction.h"
 #include "transform/loops/Legality.h"
 #include "transform/loops/NestText.h"
 #include "transform/loops/PlanRecipes.h"
@@ -179,6 +180,9 @@ private:
     }
     if (std::ranges::any_of(loop.body, [](const NestItem& item) { return item.loop >= 0; }))
       report("unrollAndJam", {loop.node}, [&](NestPlan& plan) { unrollAndJam(plan, id, 2); });
+    report("vectorize", {loop.node}, [&](NestPlan& plan) { vectorize(plan, id, 1); });
+    if (NestPlan whole(nest); loop.outerLoops.empty() && !contractionsIn(*nest, {&whole.loop(id), 1}).empty())
+      report("registerTile", {loop.node}, [&](NestPlan& plan) { registerTile(plan, id, {}); });
     if (loop.body.size() > 1) report("fission", {loop.node}, [&](NestPlan& plan) { fission(plan, id); });
     const Node* next = loop.node + loop.node->descendantCount + 1;
     if (loop.node->parent->kind == Kind::Block && loop.node->parent->contains(*next) && next->isLoop())

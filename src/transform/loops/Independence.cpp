@@ -1,6 +1,7 @@
 #include "transform/loops/Independence.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/Dependences.h"
 #include "analysis/Liveness.h"
@@ -33,7 +34,16 @@ bool carriesOnly(const Nest& nest, const PlanNode& loop, const Set& context, con
   const Affine lag = (Affine::variable(names::later(variable)) - Affine::variable(variable)) *
                      (loop.header.descends ? -1 : 1);
   const auto differs = [&](const std::string& name) { return name == variable; };
-  for (const Dependence& dependence : nest.dependences)
+  // A jam makes many copies, so first ask whether the source's loop of this variable carries it at all.
+  const bool isSourceCounter = std::ranges::all_of(loop.body, [&](const PlanNode& leaf) {
+    return std::ranges::none_of(leaf.substitutions, [&](const auto& entry) {
+      return entry.first == variable || entry.second.mentions(variable);
+    });
+  });
+  const auto mayBeCarried = [&](const Dependence& dependence) {
+    return !isSourceCounter || !dependence.pairs.implies(lag.equalTo(0));
+  };
+  for (const Dependence& dependence : nest.dependences | std::views::filter(mayBeCarried))
     for (const PlanNode& source : loop.body)
       for (const PlanNode& sink : loop.body) {
         if (source.statement != nest.accesses[dependence.source].statement ||

@@ -8,8 +8,6 @@
 namespace weft {
 namespace {
 
-constexpr NumberType doubleLanes{true, true, sizeof(double)};
-
 std::string operandText(const LaneValue& value) { return value.spelled.as(Spelled::Level::Operand); }
 
 }  // namespace
@@ -76,8 +74,15 @@ LaneValue Lanes::unary(std::string_view symbol, const LaneValue& operand) const 
 /// quotient of 32-bit numbers comes out just beyond itself and no other reaches the next, so truncating is
 /// exact.
 LaneValue Lanes::quotient(const LaneValue& left, const LaneValue& right) {
-  const LaneValue reciprocal = binary({{"1.000000000001"}, doubleLanes}, "/", right, doubleLanes, false);
-  return converted(binary(left, "*", reciprocal, doubleLanes, false), left.type);
+  const LaneValue dividend = named(left), divisor = named(right);
+  const auto inLane = [](const LaneValue& value, int lane) {
+    return value.spelled.text + (value.isVector ? fmt::format("[{}]", lane) : "");
+  };
+  // Written lane by lane, since GCC keeps a vector of twice the width in memory.
+  return gathered(left.type, [&](int lane) {
+    return fmt::format("({})({} * (1.000000000001 / {}))", left.type.spelling(), inLane(dividend, lane),
+                       inLane(divisor, lane));
+  });
 }
 
 LaneValue Lanes::binary(const LaneValue& left, std::string_view symbol, const LaneValue& right,

@@ -381,7 +381,13 @@ private:
     const bool isTested = mayBeEmpty && !registers.before.empty();
     Surroundings outside = around;
     if (isTested) outside.indentation = inner.indentation, inner.indentation += printing_.step;
+    // Code that a strategy added to a marked loop could make the mark untrue, so no handle leads into one.
+    const std::string mark = leafPrinter_ ? "" : independenceMark(printing_, run.loop, inner.context);
+    const std::set<const Node*> printed = printing_.printed;
+    for (const PlanNode& leaf : run.loop.body)
+      if (!mark.empty()) printing_.printed.insert(printing_.nest.statements[leaf.statement].nodes.front());
     const Statements inside = body(run.loop, inner, registers);
+    if (!mark.empty()) printing_.printed = printed;
     speller_.forget(header.variable);
     if (header.reuses ? !registers.atEnd.empty() && !registers.before.empty()
                       : !registers.replacements.empty())
@@ -397,7 +403,6 @@ private:
                              : header.descends ? "--"
                                                : "++";
     Statements loop = registers.before;
-    const std::string mark = leafPrinter_ ? "" : independenceMark(printing_, run.loop, inner.context);
     write(run.loop, !run.isRemainder, isOuterCounter ? name : speller_.local(run.type, name), name,
           fmt::format(" = {1}; {0} {2} {3}; {0}{4})", name, first, test, limit, step), inside, outside, loop,
           mark);
@@ -457,7 +462,7 @@ private:
     if (!mark.empty()) own.add(mark);
     const Snippet text =
         "for (" + (declaresAhead ? name : start) + rest + inside.body(around.indentation, printing_.step);
-    own.add(isMarked ? marked(loop, text) : text, true);
+    own.add(!mark.empty() ? Snippet::hidden(text) : isMarked ? marked(loop, text) : text, true);
     if (declaresAhead)
       code.add(own.block(around.indentation, ""));
     else

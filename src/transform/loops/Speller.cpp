@@ -14,6 +14,15 @@ using Level = Spelled::Level;
 
 bool isWideType(const Type* type) { return !type || type->size > sizeof(int); }
 
+/// The type without its qualifiers, under a name that means it in any scope: a vector's `size_type` doesn't.
+const Type& nameable(const Type& type) {
+  const Type& plain = *type.unqualified;
+  const bool isNumber = plain.kind == Type::Kind::Integer || plain.kind == Type::Kind::Floating;
+  const bool isNamedInFull =
+      plain.symbol && plain.symbol->qualifiedName == plain.spelling && !plain.symbol->isLocal;
+  return isNumber && !isNamedInFull ? *plain.canonical->unqualified : plain;
+}
+
 Spelled joined(const Spelled& left, std::string_view symbol, const Spelled& right, Level level) {
   const auto tighter = static_cast<Level>(static_cast<int>(level) + 1);
   return {fmt::format("{} {} {}", left.as(level), symbol, right.as(tighter)), level,
@@ -198,8 +207,7 @@ Spelled Speller::condition(const Set& holds, const Set& context) const {
 Spelled Speller::cast(const Spelled& value, const Type* type) {
   const bool isPlainInt = type && type->isSigned && type->size == sizeof(int);
   if (!type || (type->isSigned && isWideType(type)) || (isPlainInt && !value.isWide)) return value;
-  return {"(" + type->unqualified->spelling + ")" + value.as(Level::Operand), Level::Operand,
-          isWideType(type)};
+  return {"(" + nameable(*type).spelling + ")" + value.as(Level::Operand), Level::Operand, isWideType(type)};
 }
 
 Spelled Speller::converted(const Formula& value, const Type* type, const Set& context) const {
@@ -228,7 +236,7 @@ std::string Speller::address(const Path& path, const Set& context) const {
 }
 
 std::string Speller::declaration(const Type* type, const std::string& name) {
-  return type ? type->unqualified->declare(name) : "long long " + name;
+  return type ? nameable(*type).declare(name) : "long long " + name;
 }
 
 std::string Speller::local(const Type* type, const std::string& name) const {

@@ -72,8 +72,13 @@ public:
 private:
   void add(const PlanNode& node, std::vector<std::string> variables) {
     if (!node.isLoop()) return addStatement(node, variables);
-    if (!node.header.strip) variables.push_back(node.header.variable);
-    for (const PlanNode& child : node.body) add(child, variables);
+    const LoopHeader& header = node.header;
+    if (header.origin && !header.strip && (!header.block || &header == &shared_))
+      variables.push_back(header.variable);
+    // The branch for short blocks holds the same instances as that for whole ones.
+    for (const PlanNode& child : node.body)
+      if (&child == node.body.data() || !child.header.condition || !(&child - 1)->header.condition)
+        add(child, variables);
   }
 
   void addStatement(const PlanNode& leaf, const std::vector<std::string>& variables) {
@@ -90,9 +95,11 @@ private:
     for (const std::string& variable : variables) {
       const Affine count = countOf(leaf.domain, domain, variable, isFree);
       const std::string text = printing_.speller.number(count, context_).as(Spelled::Level::Operand);
-      if (const std::optional<std::int64_t> constant = count.constant())
+      // The loop through the blocks is counted whole.
+      const bool countsBlocks = shared_.block && variable == shared_.variable;
+      if (const std::optional<std::int64_t> constant = count.constant(); constant && !countsBlocks)
         weight *= static_cast<double>(*constant);
-      else
+      else if (!countsBlocks)
         factors += " * " + text;
       if (variable != shared_.variable)
         isUneven = isUneven || countOf(leaf.domain, domain, variable, isInner).mentions(shared_.variable);

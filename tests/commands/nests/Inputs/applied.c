@@ -183,7 +183,7 @@ KERNEL(images) {
 KERNEL(image_written_sometimes) {
   // do: l[0].interchange(l[1])
   for (int i = 0; i < n; i++)
-    for (int j = 0; j < m; j++) {
+    for (int j = 0; j < P->width; j++) {
       assert(i < n && j >= 0);
       if (c[i + j] & 4) AT(P, i, j) = AT(P, i, j) * 3 + 1;
     }

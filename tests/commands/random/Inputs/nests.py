@@ -92,7 +92,9 @@ class NestWriter:
         row, column = self.index(counters[:-1] or counters), self.index(counters[-1:])
         if self.random.random() < 0.3:
             row, column = self.index(counters), self.index(counters)
-        first = written != (self.random.random() < 0.2)
+        return self.element(row, column, written != (self.random.random() < 0.2))
+
+    def element(self, row, column, first):
         return {
             "flat": f"{'a' if first else 'b'}[({row}) * w + ({column})]",
             "rows": f"{'r' if first else 's'}[{row}][{column}]",
@@ -158,8 +160,27 @@ class NestWriter:
         header = self.header("ijk"[len(outer)], outer)
         return [self.loop(outer, depth, None if self.odd() else header) for _ in range(self.pick(1, 1, 1, 2))]
 
+    def contraction(self):
+        """A product of matrices, perhaps transposed, triangular, in place or summed in a scalar."""
+        self.form = self.pick("flat", "rows", "image", "real", "real")
+        target = self.element("i", "j", True)
+        left, right = (self.element(*self.pick(pair, pair, pair[::-1]), self.random.random() < 0.25)
+                       for pair in ("ik", "kj"))
+        product = self.pick(f"{left} * {right}", f"3 * {left} * {right}", f"({left} - {right}) * {right}")
+        order = self.pick("ijk", "ijk", "ijk", "ikj", "kij", "jik")
+        outer, middle, inner = (self.header(counter, list(order[:at])) for at, counter in enumerate(order))
+        parts = [f"{inner} {target} {self.pick('+=', '-=')} {product};"]
+        if order[2] == "k" and self.form != "real" and self.random.random() < 0.4:
+            parts = [f"t = {self.pick('0', target)};", f"{inner} t += {product};", f"{target} = t;"]
+        elif order[2] == "k":
+            parts = self.pick([], [f"{target} *= 2;"]) + parts + self.pick([], [f"{target} /= 3;"])
+        return f"{outer}\n    {middle} {{" + "".join(f"\n      {part}" for part in parts) + "\n    }"
+
     def function(self, name):
-        body = "\n  ".join(self.loops([], self.pick(1, 2, 2, 2, 3, 3)))
+        if self.random.random() < 0.2:
+            body = self.contraction()
+        else:
+            body = "\n  ".join(self.loops([], self.pick(1, 2, 2, 2, 3, 3)))
         counters = "  int i = 77, j = 78, k = 79;\n" if self.declared else ""
         with_counters = "sum + i + 3 * j + 7 * k" if self.declared else "sum"
         result = self.pick("sum", "sum", "sum + t + at", with_counters)
