@@ -148,9 +148,13 @@ std::optional<weft_call> Contest::supervise() {
   if (scores_[0].isOut) return std::nullopt;
   report(0, "comparedMegabytes", static_cast<double>(memory_->findChangedWords()) * 1e-6);
 
-  const auto limit = [&](double ratio) { return ratio * scores_[leader()].firstSeconds + 0.005; };
+  // A short run is cheap to finish, and the more likely to be unlucky.
+  const auto limit = [&] {
+    const double best = scores_[leader()].firstSeconds;
+    return hopelessRatio * best + std::min(best, 0.03) + 0.005;
+  };
   for (size_t at = 1; at < entrants_.size() && !isLate(); ++at)
-    if (auto call = entrants_[at].choice ? run(at, limit(hopelessRatio)) : std::nullopt) return call;
+    if (auto call = entrants_[at].choice ? run(at, limit()) : std::nullopt) return call;
 
   const double began = secondsOn(CLOCK_MONOTONIC);
   for (int turn = 1; turn <= mostTurns && !isLate(); ++turn) {

@@ -220,6 +220,14 @@ int weft_set_goal(weft_site* site, const char* goal, double value) {
   return found;
 }
 
+void weft_prepare(weft_site* site) {
+  unseen([&] {
+    tunerOf(*site);
+    Thread::current();
+    Usage::now();
+  });
+}
+
 int weft_settled(weft_site* site) {
   bool settled = true;
   withTuner(site, [&](const Tuner& tuner) { settled = tuner.settled(); });

@@ -48,7 +48,10 @@ export default class Points {
     this.weaver = weaver;
     /** Whether other functions name the weft_site. */
     this.areApart = Boolean(weaver.$update) || plan.triggers.some(({ $at }) => $at);
-    this.site = this.areApart ? weaver.sharedName("site") : weaver.fresh("site");
+    /** Its first call is to be as fast as any, so it reads the cache when the program starts. */
+    this.startsEarly = plan.measurements.length > 0 && !plan.facts.isTemplate;
+    this.isShared = this.areApart || this.startsEarly;
+    this.site = this.isShared ? weaver.sharedName("site") : weaver.fresh("site");
     const $update = weaver.$update ?? facts.site;
     for (const { when, $at } of plan.triggers) numbersAt($at ?? $update, [{ ...when, role: "condition" }]);
     numbersAt($update, [

@@ -82,7 +82,7 @@ class Tuning extends Weaver {
   #enter(lines, leavesByItself, settled) {
     const { call, inputs, points, facts } = this;
     const [slot, array] = [this.fresh("slot"), this.fresh("inputs")];
-    if (!points.areApart) lines.declare(`static weft_site ${points.site} = ${this.#siteValue(facts.isTemplate)};`);
+    if (!points.isShared) lines.declare(`static weft_site ${points.site} = ${this.#siteValue(facts.isTemplate)};`);
     lines.declare(`static WEFT_THREAD weft_slot ${slot};`);
     for (const { prologue } of this.#specializations.values())
       for (const text of [prologue].flat()) if (text) lines.declare(text);
@@ -149,7 +149,9 @@ class Tuning extends Weaver {
       [...this.goals.description, ...(plan.errorBound ? [plan.errorBound.description] : [])],
       generators,
     );
-    const shared = points.areApart ? [`WEFT_SHARED weft_site ${points.site} = ${this.#siteValue(false)};`] : [];
+    const shared = points.isShared ? [`WEFT_SHARED weft_site ${points.site} = ${this.#siteValue(false)};`] : [];
+    if (points.startsEarly)
+      shared.push(`__attribute__((constructor)) static void ${this.fresh("start")}(void) { weft_prepare(&${points.site}); }`);
     const header = `${comment(`The tuner "${plan.name}".`)}\n#include <weft/site.h>`;
     primitives.scaffoldAbove(facts.site, [header, description, ...shared, ...above].join("\n\n"));
 

@@ -414,6 +414,8 @@ WEFT_API weft_call weft_start(weft_site* site);
 WEFT_API int weft_set_state(weft_site* site, const char* state);
 WEFT_API int weft_set_goal(weft_site* site, const char* goal, double value);
 
+/* Describes the site and reads its knowledge now, which its first call would otherwise do. */
+WEFT_API void weft_prepare(weft_site* site);
 /* Whether the site has been called and all its scenarios are settled. */
 WEFT_API int weft_settled(weft_site* site);
 /* Saves the knowledge and writes the report now, as happens at exit. */

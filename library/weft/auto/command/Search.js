@@ -121,7 +121,7 @@ function showTrial({ site, candidate, scenarios }, standings) {
 function holdRounds(findings, points, reserve) {
   const { sites } = findings;
   const secondsToSpare = () => secondsLeft() - reserve;
-  /** The speedup that each scenario had when it was last refined. @type {Map<object, number>} */
+  /** Each scenario's leader when it was last refined. @type {Map<object, object>} */
   const refinedAt = new Map();
   for (let number = 1; ; number++) {
     const before = new Standings(findings);
@@ -139,8 +139,9 @@ function holdRounds(findings, points, reserve) {
       site.scenarios.forEach((each, scenario) => {
         const standings = after.of(site, scenario);
         const best = standings[0]?.speedup ?? 0;
-        if (number > MOST_REFINEMENTS || best <= REFINING_GAIN * (refinedAt.get(each) ?? 0) || secondsToSpare() <= 0) return;
-        refinedAt.set(each, best);
+        const former = standings.find(({ candidate }) => candidate === refinedAt.get(each))?.speedup ?? 0;
+        if (number > MOST_REFINEMENTS || best <= REFINING_GAIN * former || secondsToSpare() <= 0) return;
+        refinedAt.set(each, standings[0].candidate);
         const results = standings.map(({ candidate, seconds, speedup }) => ({ candidate, seconds, speedup: speedup || undefined }));
         gather(site, scenario, () => refine(points[at], factsOf(site, scenario), results));
       });

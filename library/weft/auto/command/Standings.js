@@ -37,7 +37,7 @@ const FAULTS = {
   exited: () => "it ended the program",
   ungenerated: ({ reason }) => `no code was generated: ${reason}`,
   guarded: () => "its guard failed, so the original ran",
-  stopped: () => "stopped: far slower than the best, or hanging",
+  stopped: () => "stopped: slower than the best, or hanging",
 };
 const WRONG = ["differed", "crashed", "exited"];
 
@@ -116,7 +116,7 @@ export default class Standings {
       const timed = [...contest.keys()].map((name) => ({ name, samples: samplesOf(contest, name) })).filter(({ samples }) => samples.length > 0);
       const shared = timed.filter(({ name }) => times.has(name)).sort((a, b) => Number(times.get(a.name)) - Number(times.get(b.name)))[0];
       const pace = shared ? Math.min(...shared.samples) / Number(times.get(shared.name)) : 1;
-      for (const { name, samples } of timed) times.set(name, Math.min(...samples) / pace);
+      for (const { name, samples } of timed) times.set(name, Math.min(Math.min(...samples) / pace, times.get(name) ?? Infinity));
     }
     const standings = site.candidates.flatMap((candidate) => {
       const lines = this.#linesOf(site, scenario, candidate.name);

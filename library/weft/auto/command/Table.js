@@ -92,10 +92,10 @@ export function tableLines(standings, tuned) {
       const [winner] = tuned.includes(site) ? standings.winnersOf(site, scenario) : [];
       const isCovered = tuned.some((other) => other.rivals.includes(site.name));
       const otherwise = isCovered ? "(tuned from outside)" : tuned.some(({ name }) => site.rivals.includes(name)) ? "(tuned inside)" : "as written";
-      return [inputText(site, scenario, true), `${Math.round(calls)} x ${timeText(seconds)}`, winner?.candidate.name ?? otherwise, winner ? ratio(winner.speedup) : ""];
+      return [`${Math.round(calls)} x ${timeText(seconds)}`, winner?.candidate.name ?? otherwise, winner ? ratio(winner.speedup) : "", inputText(site, scenario, true)];
     });
-    return (cells.length > 0 ? cells : [["", "", "as written", ""]]).map((row, at) => [...(at === 0 ? [`${site.title} (${site.place})`, percent(site.share)] : ["", ""]), ...row]);
+    return (cells.length > 0 ? cells : [["", "as written", "", ""]]).map((row, at) => [...(at === 0 ? [`${site.title} (${site.place})`, percent(site.share)] : ["", ""]), ...row]);
   });
-  const heading = ["Hot spot", "Share", rows.some((row) => row[2]) ? "Input" : "", "Calls", "Winner", "Speedup"];
-  return [...sites.flatMap((site) => detailLines(site, standings, tuned.includes(site))), ...aligned([heading, ...rows], [1, 3, 5]), ""];
+  const table = aligned([["Hot spot", "Share", "Calls", "Winner", "Speedup", rows.some((row) => row[5]) ? "Input" : ""], ...rows], [1, 2, 4]);
+  return [...sites.flatMap((site) => detailLines(site, standings, tuned.includes(site))), ...table, ""];
 }
