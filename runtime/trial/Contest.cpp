@@ -17,6 +17,10 @@ namespace {
 
 /// A run is killed at the first of these times the leader's time; within the second, it is measured again.
 constexpr double hopelessRatio = 1.4, closeRatio = 1.3;
+/// A lead over the original that takes more than one pair of runs to trust.
+constexpr double doubtfulRatio = 1.7;
+/// An original that takes less runs twice before any other.
+constexpr double cheapSeconds = 0.25;
 /// Short calls are timed until they add up to this, and a call that takes the second stands alone.
 constexpr double sampleSeconds = 4e-3, loneCallSeconds = 0.05;
 /// What measuring the leaders again may take, once each has its fewest samples.
@@ -131,9 +135,7 @@ bool Contest::isContender(size_t entrant) const {
   const Score& score = scores_[entrant];
   if (score.isOut || score.samples == 0) return false;
   const double ratio = score.seconds / scores_[leader()].seconds;
-  // The original's first run paid for copying the pages that it wrote.
-  if (entrant == 0) return ratio < 1.7 || (score.samples < 3 && score.seconds < 0.2);
-  if (isPlainCopy(entrant)) return ratio < 1.7;
+  if (entrant == 0 || isPlainCopy(entrant)) return ratio < doubtfulRatio || (score.samples < 3 && score.seconds < loneCallSeconds);
   const auto isAhead = [&](const Score& other) {
     return other.samples > 0 && !other.isOut && other.seconds < score.seconds;
   };
@@ -153,6 +155,8 @@ std::optional<weft_call> Contest::supervise() {
     const double best = scores_[leader()].firstSeconds;
     return hopelessRatio * best + std::min(best, 0.03) + 0.005;
   };
+  // The first run paid for copying pages. A second also shows what the original itself never writes alike.
+  if (auto call = scores_[0].firstSeconds < cheapSeconds ? run(0, 10 * order_.seconds + 2) : std::nullopt) return call;
   for (size_t at = 1; at < entrants_.size() && !isLate(); ++at)
     if (auto call = entrants_[at].choice ? run(at, limit()) : std::nullopt) return call;
 

@@ -62,7 +62,9 @@ void endFirstCall(const Run& run) {
   Findings& findings = *run.findings;
   runState.confinement.killAfter(600);
   findings.firstSeconds = runState.seconds;
-  if (run.reference)
+  if (run.reference && run.choice->version == 0)
+    run.memory->forgetUnsteadyWords();
+  else if (run.reference)
     findings.differs = !run.mayDiffer && (!run.memory->isAsTheOriginalLeftIt() ||
                        std::memcmp(findings.results.data(), run.reference->results.data(), sizeof findings.results) != 0);
   else

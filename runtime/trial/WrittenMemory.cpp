@@ -18,7 +18,7 @@ namespace weft::runtime::trial {
 namespace {
 
 /// A larger mapping is address space that an allocator or a sanitizer has set aside.
-constexpr size_t largestMapping = size_t{1} << 36, largestPrefaultedCode = 8 << 20;
+constexpr size_t largestMapping = size_t{1} << 36, largestPrefaultedCode = 8 << 20, largestGuard = 1 << 16;
 
 void* pointerTo(std::uintptr_t address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
@@ -38,6 +38,7 @@ bool isMapped(const void* address) {
 
 WrittenMemory::WrittenMemory(std::uintptr_t callersFrames, const void* ownArray)
     : maps_(readWholeFile("/proc/self/maps").value_or("")) {
+  std::uintptr_t guardEnd = 0;
   for (const auto part : std::views::split(maps_, '\n')) {
     const std::string line(part.begin(), part.end());
     Stretch stretch{};
@@ -46,6 +47,8 @@ WrittenMemory::WrittenMemory(std::uintptr_t callersFrames, const void* ownArray)
     if (std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4s", &stretch.begin, &stretch.end, rights.data()) != 3)
       continue;
     const size_t bytes = stretch.end - stretch.begin;
+    const bool isStack = stretch.begin == guardEnd;
+    guardEnd = rights[0] == '-' && bytes <= largestGuard ? stretch.end : 0;
     if (rights[2] == 'x' && bytes <= largestPrefaultedCode) code_.push_back(stretch);
     if (rights[1] != 'w' || pointerTo(stretch.begin) == ownArray) continue;
     const auto names = [&](const char* path) { return line.find(path) != std::string::npos; };
@@ -57,6 +60,9 @@ WrittenMemory::WrittenMemory(std::uintptr_t callersFrames, const void* ownArray)
     if (stretch.begin <= callersFrames && callersFrames < stretch.end) {
       stretch.begin = callersFrames & -getpagesize();
       ignored_.push_back({stretch.begin, callersFrames});
+    } else if (isStack) {
+      // A fork hands the stacks of the other threads to the new ones.
+      continue;
     }
     if (bytes <= largestMapping) writable_.push_back(stretch);
   }
@@ -147,6 +153,14 @@ void WrittenMemory::prefault() const {
     if (std::ranges::all_of(block.changed, [](std::uint64_t bits) { return bits == 0; })) continue;
     volatile std::uint64_t* word = block.address;
     *word = *word;
+  }
+}
+
+void WrittenMemory::forgetUnsteadyWords() {
+  for (Block& block : blocks_.first(*blockCount_)) {
+    if (!isMapped(block.address)) continue;
+    for (size_t at = 0; at < blockWords; ++at)
+      if (block.words[at] != block.address[at]) block.changed[at / 64] &= ~(std::uint64_t{1} << at % 64);
   }
 }
 

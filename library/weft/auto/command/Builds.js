@@ -28,7 +28,7 @@ export function build(request, timeoutSeconds = 0) {
     environment: { WEFT_AUTO_STEP: step },
     timeoutSeconds,
   });
-  const cause = /\berror: (.*)/.exec(errors)?.[1] ?? `the build ended with status ${status}`;
+  const cause = /(?:\berror: |: (?=undefined reference))(.*)/.exec(errors)?.[1] ?? `the build ended with status ${status}`;
   return { succeeded: status === 0, timedOut, messages: errors, cause };
 }
 

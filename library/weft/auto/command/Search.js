@@ -26,8 +26,10 @@ const REFINING_GAIN = 1.03;
 const { propose, refine = () => ({ candidates: [], refusals: [] }) } = native.loadLibrary(job.candidates);
 if (typeof propose !== "function") throw new StrategyError(`'${job.candidates}' exports no function 'propose'`);
 
-/** How many candidates of a site a round takes: each costs a compile, whatever it can save. @param {Site} site */
-const batchSizeOf = ({ share }) => (share >= 0.1 ? 8 : share >= 0.02 ? 5 : 3);
+/** A round takes at most so many of a site's candidates, and about this part of the time that is left. */
+const MOST_OF_A_SITE = 8;
+const ROUND_SHARE = 0.4;
+const FEWEST_OF_A_ROUND = 3;
 
 function runPlain() {
   const executable = pathOf("plain");
@@ -85,21 +87,40 @@ function gather(site, scenario, ask) {
 }
 
 /**
- * The untried candidates of a site, after its leaders, whom they must beat in the same run. A narrow lead is
+ * The untried candidates that promise most: the first few of the sites that take the most time.
+ * @param {Site[]} sites
+ * @param {Standings} standings
+ * @param {number} count
+ */
+function nextCandidates(sites, standings, count) {
+  const offers = sites.flatMap((site) =>
+    [...site.scenarios.keys()].flatMap((scenario) => {
+      if (standings.obstacle(site, scenario)) return [];
+      const untried = site.candidates.filter(({ isTried, dropped, scenarios }) => !isTried && !dropped && scenarios.includes(scenario));
+      const share = site.share / Math.max(1, standings.of(site, scenario)[0]?.speedup ?? 1);
+      return untried.slice(0, MOST_OF_A_SITE).map((candidate, rank) => ({ candidate, promise: share / (1 + rank) ** 2 }));
+    }),
+  );
+  const ranked = new Set(offers.sort((a, b) => b.promise - a.promise).map(({ candidate }) => candidate));
+  return [...ranked].slice(0, count);
+}
+
+/**
+ * The chosen candidates of a site, after its leaders, whom they must beat in the same run. A narrow lead is
  * put to the test again even when there is nobody new.
  * @param {Site} site
  * @param {Standings} standings
+ * @param {import("./Sites.js").Candidate[]} chosen
  * @returns {Entry[]}
  */
-function entriesFor(site, standings) {
+function entriesFor(site, standings, chosen) {
   const open = [...site.scenarios.keys()].filter((scenario) => !standings.obstacle(site, scenario));
   /** @type {Map<import("./Sites.js").Candidate, number[]>} */
   const entries = new Map();
-  const untried = site.candidates.filter(({ isTried, dropped }) => !isTried && !dropped);
-  const fresh = new Set(open.flatMap((scenario) => untried.filter(({ scenarios }) => scenarios.includes(scenario)).slice(0, batchSizeOf(site))));
+  const fresh = site.candidates.filter((candidate) => chosen.includes(candidate));
   for (const scenario of open) {
     const tried = standings.of(site, scenario);
-    const newcomers = [...fresh].filter((one) => one.scenarios.includes(scenario) && !tried.some(({ candidate }) => candidate === one));
+    const newcomers = fresh.filter((one) => one.scenarios.includes(scenario) && !tried.some(({ candidate }) => candidate === one));
     const leaders = tried.slice(0, 1).filter(({ speedup }) => speedup > 1.04);
     const isDoubtful = leaders.some(({ speedup, contests }) => speedup < SURE_SPEEDUP && contests < 2);
     if (newcomers.length === 0 && !isDoubtful) continue;
@@ -123,13 +144,22 @@ function holdRounds(findings, points, reserve) {
   const secondsToSpare = () => secondsLeft() - reserve;
   /** Each scenario's leader when it was last refined. @type {Map<object, object>} */
   const refinedAt = new Map();
+  /** @type {Map<object, number>} */
+  const refinements = new Map();
+  // Until a round has shown what a candidate costs, a guess from the two builds and runs so far.
+  let secondsEach = secondsSpent() / 6;
   for (let number = 1; ; number++) {
     const before = new Standings(findings);
-    const entries = sites.flatMap((site) => entriesFor(site, before));
+    const began = secondsSpent();
+    const chosen = nextCandidates(sites, before, Math.max(FEWEST_OF_A_ROUND, Math.floor((ROUND_SHARE * secondsToSpare()) / secondsEach)));
+    const entries = sites.flatMap((site) => entriesFor(site, before, chosen));
     if (entries.length === 0) return;
     if (secondsToSpare() <= 0) return void findings.notes.push("The budget ended before the search did; a larger --budget may find more.");
     progress(`round ${number}: building and trying ${counted(entries.length, "candidate")}`);
     holdRound(entries, (round) => (findings.rounds.push(round), save(findings)), secondsToSpare, number);
+    secondsEach = (secondsSpent() - began) / entries.length;
+    // So that none is chosen again and again.
+    for (const candidate of chosen) candidate.isTried = true;
     const after = new Standings(findings);
     if (job.isVerbose) for (const entry of entries) showTrial(entry, after);
     for (const [at, site] of sites.entries()) {
@@ -140,14 +170,16 @@ function holdRounds(findings, points, reserve) {
         const standings = after.of(site, scenario);
         const best = standings[0]?.speedup ?? 0;
         const former = standings.find(({ candidate }) => candidate === refinedAt.get(each))?.speedup ?? 0;
-        if (number > MOST_REFINEMENTS || best <= REFINING_GAIN * former || secondsToSpare() <= 0) return;
+        const count = refinements.get(each) ?? 0;
+        if (count === MOST_REFINEMENTS || best <= REFINING_GAIN * former || secondsToSpare() <= 0) return;
+        refinements.set(each, count + 1);
         refinedAt.set(each, standings[0].candidate);
         const results = standings.map(({ candidate, seconds, speedup }) => ({ candidate, seconds, speedup: speedup || undefined }));
         gather(site, scenario, () => refine(points[at], factsOf(site, scenario), results));
       });
     }
     save(findings);
-    if (number > 2 * MOST_REFINEMENTS + 4) return;
+    if (chosen.length === 0) return;
   }
 }
 

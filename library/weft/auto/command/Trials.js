@@ -55,6 +55,18 @@ function dropRefused(entries) {
 }
 
 /**
+ * What to build after a failure. A site's candidates tend to fail alike, so the other sites go first.
+ * @param {Entry[]} left
+ * @param {Entry | undefined} culprit
+ */
+function partsOf(left, culprit) {
+  const sites = sitesOf(left);
+  const suspects = culprit ? [culprit.site] : sites.slice(sites.length >> 1);
+  const [others, own] = [false, true].map((isSuspect) => left.filter(({ site }) => suspects.includes(site) === isSuspect));
+  return culprit || sites.length > 1 ? [others, own] : [left.slice(0, left.length >> 1), left.slice(left.length >> 1)];
+}
+
+/**
  * Builds and races the entries. Those that keep the build from working are found and dropped.
  * @param {Entry[]} entries In the order of their sites, and then of their trials.
  * @param {(round: Round) => void} announce Called before each run.
@@ -77,10 +89,7 @@ export function holdRound(entries, announce, secondsLeft, number) {
     if (job.isVerbose) native.print(built.messages, true);
     const culprit = batch.length === 1 ? batch[0] : blamed(batch, text, built.messages);
     if (culprit) culprit.candidate.dropped = `did not compile: ${built.cause}`;
-    const left = batch.filter(({ candidate }) => !candidate.dropped);
-    const sites = sitesOf(left);
-    const half = sites.length > 1 ? left.findIndex(({ site }) => site === sites[sites.length >> 1]) : left.length >> 1;
-    waiting.unshift(...(left.length < batch.length ? [left] : [left.slice(0, half), left.slice(half)]).filter((some) => some.length > 0));
+    waiting.unshift(...partsOf(batch.filter(({ candidate }) => !candidate.dropped), culprit).filter((some) => some.length > 0));
   }
 }
 
@@ -107,7 +116,6 @@ function race(entries, executable, results, announce, seconds) {
   if (contests.length === 0 || seconds <= 0) return;
   const orders = pathOf("orders.json");
   host.writeFile(orders, JSON.stringify({ results, seconds, orders: contests.map(({ order }, id) => ({ id, ...order })) }));
-  for (const { candidate } of entries) candidate.isTried = true;
   announce({ results, contests: contests.map(({ contest }) => contest) });
   // A call through the dynamic linker's stub would write memory that another version doesn't.
   run(executable, { timeoutSeconds: seconds, environment: { WEFT_TRIALS: orders, LD_BIND_NOW: "1" } });
