@@ -10,7 +10,9 @@ const { detailed } = JSON.parse(host.settings.auto ?? "{}");
 
 /** OpenMP wants its loops as they are, and would share their counters. @param {Loop} $nest */
 function hasDirectives($nest) {
-  return [$nest, ...$nest.descendants("statement")].some(({ pragmas }) => pragmas.some(({ name }) => name === "omp"));
+  /** @type {Statement[]} */
+  const statements = $nest.descendantsAndSelf("statement");
+  return statements.some(({ pragmas }) => pragmas.some(({ name }) => name === "omp"));
 }
 
 // Every question comes before the first change, so that no file is parsed twice.

@@ -10,7 +10,7 @@ export const areSameFiles = (first, second) => shell('cmp -s "$1" "$2"', [first,
 
 /** @param {string} path */
 const linesOf = (path) => host.readFile(path).replace(/\n$/, "").split("\n");
-/** @param {string} line */
+/** @param {string} line @returns {string[]} */
 const numbersIn = (line) => line.match(/[\w.]*\d[\w.]*(?:(?<=[eEpP])[-+]\d+)?|[-+](?=\.?\d)|\b(?:nan|inf)\b/g) ?? [];
 
 /** In a line that changes from run to run, the numbers that don't must stay. @param {string} own @param {string} first @param {string} second */

@@ -23,17 +23,25 @@ function measuredLines(site, standings) {
   return [...commentLines("Seconds for a call. Another input starts with the winner of the nearest, and is then tuned."), ...lines];
 }
 
-/** @param {Site} site @param {Standings} standings */
+/**
+ * @param {Site} site
+ * @param {Standings} standings
+ */
 function frozenLines(site, standings) {
   const names = site.scenarios.map((_, scenario) => standings.winnersOf(site, scenario)[0]?.candidate.name ?? "original");
   const exact = site.scenarios.map(({ key }, scenario) => `.rule([${listed(key)}], ${listed([names[scenario]])})`);
   const main = names.findIndex((name) => name !== "original");
   const bounds = site.keys.flatMap((text, at) => {
     const value = site.scenarios[main].key[at];
-    return value > 1 ? `${operand(text)} >= ${text.includes("__builtin_clzll") ? value : Math.ceil(value / 2)}` : [];
+    const [least, most] = text.includes("__builtin_clzll") ? [value, value] : [Math.ceil(value / 2), 2 * value];
+    return value > 1 ? [`${operand(text)} >= ${least}`, ...(job.freezes ? [] : [`${operand(text)} <= ${most}`])] : [];
   });
   const general = `.rule(${listed([bounds.join(" && ") || "1", names[main]])})`;
-  const comment = commentLines("Plain code with no tuner: an input of less than half the measured size runs as written.");
+  const comment = commentLines(
+    job.freezes
+      ? "Plain code with no tuner: an input of less than half the measured size runs as written."
+      : "It saves too little to pay for starting a tuner, so this is plain code for inputs near the measured size.",
+  );
   return [...comment, ...(exact.length > 1 ? exact : []), general, ".freeze()"];
 }
 
@@ -49,7 +57,7 @@ export function resultText(standings, tuned) {
       return winner ? [ratio(winner.speedup), inputText(site, scenario)].filter(Boolean).join(" with ") : [];
     });
     const comment = commentLines(`${site.title} (${site.place}) took ${percent(site.share)} of the time. Its speedup is ${gains.join(", and ")}.`);
-    return siteLines(site, "Autotuner", comment, [...winnersAt(site).flatMap(versionLines), ...(job.freezes ? frozenLines : measuredLines)(site, standings)]);
+    return siteLines(site, "Autotuner", comment, [...winnersAt(site).flatMap(versionLines), ...(job.freezes || standings.isSlight(site) ? frozenLines : measuredLines)(site, standings)]);
   });
   const command = commandText(["weft", "build", `${job.output}.lara`, ...job.words, "-o", job.output]).replace(/[^ -\u2027]/g, " ");
   const heading = [

@@ -22,7 +22,8 @@ const MOST_REFINEMENTS = 3;
 /** Another refinement is tried while the last one gained this much. */
 const REFINING_GAIN = 1.03;
 
-/** @type {Pick<typeof import("../Candidates.js"), "propose"> & Partial<typeof import("../Candidates.js")>} */
+/** @typedef {{candidates: Omit<import("./Sites.js").Candidate, "scenarios">[], refusals?: Site["refusals"]}} Proposal */
+/** @type {{propose: ($site: Joinpoint, facts: object) => Proposal, refine?: ($site: Joinpoint, facts: object, results: object[]) => Proposal}} */
 const { propose, refine = () => ({ candidates: [], refusals: [] }) } = native.loadLibrary(job.candidates);
 if (typeof propose !== "function") throw new StrategyError(`'${job.candidates}' exports no function 'propose'`);
 
@@ -63,10 +64,10 @@ function factsOf({ scenarios, share, acrossNests }, scenario) {
  * Adds what the heuristics propose for one scenario. Candidates that do the same are one.
  * @param {Site} site
  * @param {number} scenario
- * @param {() => {candidates: Omit<import("./Sites.js").Candidate, "scenarios">[], refusals?: Site["refusals"]}} ask
+ * @param {() => Proposal} ask
  */
 function gather(site, scenario, ask) {
-  /** @type {ReturnType<typeof ask>} */
+  /** @type {Proposal} */
   let answer;
   try {
     answer = ask();

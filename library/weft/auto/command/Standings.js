@@ -27,6 +27,8 @@ const LEAST_SPEEDUP = 1.06;
 export const SURE_SPEEDUP = 1.3;
 /** A tuner costs a few nanoseconds and keeps the site from being inlined. */
 const LEAST_SAVED_SECONDS = 40e-9;
+/** Starting one takes a few tenths of a millisecond in each run. */
+const SECONDS_FOR_A_TUNER = 2e-3;
 /** Generated code must pay for being generated. */
 const GENERATED_HANDICAP = 1.05;
 
@@ -145,6 +147,12 @@ export default class Standings {
   /** The seconds of a run that its winners save. @param {Site} site */
   savedAt(site) {
     return sumOf([...site.scenarios.entries()], ([scenario, { calls, seconds }]) => calls * seconds * (1 - 1 / (this.winnersOf(site, scenario)[0]?.speedup ?? 1)));
+  }
+
+  /** Whether its winners are better off as plain code. @param {Site} site */
+  isSlight(site) {
+    const isGenerated = site.scenarios.some((_, scenario) => this.winnersOf(site, scenario)[0]?.candidate.specialize?.length);
+    return !isGenerated && this.savedAt(site) < SECONDS_FOR_A_TUNER;
   }
 
   /** The sites that get a tuner. One that holds others gets it only if it saves more than they do. */
