@@ -1,4 +1,5 @@
-/* Finds the two stocks that move most alike, from a table of daily returns: one row a day, one column a stock. */
+/* Finds the two stocks that move most alike, from a table of daily returns: one row a day, one column a
+ * stock. */
 #include <stdio.h>
 #include <stdlib.h>
 

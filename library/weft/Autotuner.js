@@ -410,6 +410,7 @@ export default class Autotuner {
    * @param {Record<string, number>} seconds For each version, and for "original", what a call took.
    */
   measured(scenario, seconds) {
+    this.#requireC("a measurement to start from");
     const { keys, measurements } = this.#plan;
     const key = [scenario].flat();
     if (key.length !== keys.length || !key.every(Number.isFinite))
@@ -423,6 +424,7 @@ export default class Autotuner {
 
   /** Weaves its rules as plain code that needs no runtime; all else runs as written. */
   freeze() {
+    this.#requireC("a frozen tuner");
     this.#plan.isFrozen = true;
     return this;
   }

@@ -96,7 +96,8 @@ Json censusJson() {
 __attribute__((constructor)) void openCensus() {
   if (!secure_getenv("WEFT_CENSUS")) return;
   census = new Census;
-  pthread_atfork([] { census->mutex.lock(); }, [] { census->mutex.unlock(); }, [] { census->mutex.unlock(); });
+  pthread_atfork([] { census->mutex.lock(); }, [] { census->mutex.unlock(); },
+                 [] { census->mutex.unlock(); });
 }
 
 __attribute__((destructor)) void writeCensus() {

@@ -5,8 +5,8 @@
 namespace weft::runtime::trial {
 
 /// Keeps a fork of the user's program from being noticed: it can compute, allocate and start threads, and
-/// every other system call fails. It dies with its parent, dumps no core and runs none of the program's signal
-/// handlers.
+/// every other system call fails. It dies with its parent, dumps no core and runs none of the program's
+/// signal handlers.
 class Confinement {
 public:
   /// Confines the calling process, for good.

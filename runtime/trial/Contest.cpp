@@ -30,7 +30,8 @@ constexpr int mostCallsOfRun = 2000, mostTurns = 8, mostContenders = 3;
 /// GCC's OpenMP would wait in a fork for threads that aren't there.
 void dismissOpenMpThreads() {
   constexpr int hardPause = 2;
-  if (void* pause = dlsym(RTLD_DEFAULT, "omp_pause_resource_all"); pause && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call"))
+  if (void* pause = dlsym(RTLD_DEFAULT, "omp_pause_resource_all");
+      pause && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call"))
     reinterpret_cast<int (*)(int)>(pause)(hardPause);
 }
 
@@ -42,8 +43,8 @@ int statusOf(pid_t process) {
 
 }  // namespace
 
-Contest::Contest(const Description& description, Inputs inputs, const Order& order, int results, double deadline,
-                 std::uintptr_t callersFrames)
+Contest::Contest(const Description& description, Inputs inputs, const Order& order, int results,
+                 double deadline, std::uintptr_t callersFrames)
     : description_(description),
       inputs_(inputs),
       order_(order),
@@ -57,7 +58,9 @@ Contest::Contest(const Description& description, Inputs inputs, const Order& ord
 void Contest::report(int version, const char* outcome, double value) const {
   std::array<char, 160> line{};
   // As whole numbers, since the program may have set a locale.
-  const int length = std::snprintf(line.data(), line.size(), R"({"order": %d, "version": %d, "outcome": "%s", "value": %llde-12})" "\n",
+  const int length = std::snprintf(line.data(), line.size(),
+                                   R"({"order": %d, "version": %d, "outcome": "%s", "value": %llde-12})"
+                                   "\n",
                                    order_.id, version, outcome, std::llround(std::min(value, 1e6) * 1e12));
   std::ignore = write(results_, line.data(), length);
 }
@@ -135,13 +138,15 @@ bool Contest::isContender(size_t entrant) const {
   const Score& score = scores_[entrant];
   if (score.isOut || score.samples == 0) return false;
   const double ratio = score.seconds / scores_[leader()].seconds;
-  if (entrant == 0 || isPlainCopy(entrant)) return ratio < doubtfulRatio || (score.samples < 3 && score.seconds < loneCallSeconds);
+  if (entrant == 0 || isPlainCopy(entrant))
+    return ratio < doubtfulRatio || (score.samples < 3 && score.seconds < loneCallSeconds);
   const auto isAhead = [&](const Score& other) {
     return other.samples > 0 && !other.isOut && other.seconds < score.seconds;
   };
   const bool isCheap = score.seconds < loneCallSeconds;
   if (isCheap && score.samples < 2 && ratio < 2) return true;
-  return ratio < closeRatio && std::ranges::count_if(scores_.subspan(1), isAhead) < mostContenders + 2 * isCheap;
+  return ratio < closeRatio &&
+         std::ranges::count_if(scores_.subspan(1), isAhead) < mostContenders + 2 * isCheap;
 }
 
 std::optional<weft_call> Contest::supervise() {
@@ -156,7 +161,8 @@ std::optional<weft_call> Contest::supervise() {
     return hopelessRatio * best + std::min(best, 0.03) + 0.005;
   };
   // The first run paid for copying pages. A second also shows what the original itself never writes alike.
-  if (auto call = scores_[0].firstSeconds < cheapSeconds ? run(0, 10 * order_.seconds + 2) : std::nullopt) return call;
+  if (auto call = scores_[0].firstSeconds < cheapSeconds ? run(0, 10 * order_.seconds + 2) : std::nullopt)
+    return call;
   for (size_t at = 1; at < entrants_.size() && !isLate(); ++at)
     if (auto call = entrants_[at].choice ? run(at, limit()) : std::nullopt) return call;
 
@@ -166,13 +172,15 @@ std::optional<weft_call> Contest::supervise() {
     for (size_t at = 0; at < entrants_.size(); ++at) contenders += isContender(at);
     const double best = scores_[leader()].seconds;
     const Score& last = scores_[entrants_.size() - 1];
-    const bool isOriginalClose = scores_[0].seconds < closeRatio * best ||
-                                 (isPlainCopy(entrants_.size() - 1) && last.samples > 0 && last.seconds < closeRatio * best);
+    const bool isOriginalClose =
+        scores_[0].seconds < closeRatio * best ||
+        (isPlainCopy(entrants_.size() - 1) && last.samples > 0 && last.seconds < closeRatio * best);
     const int fewestTurns = isOriginalClose ? 2 : 1;
     if (contenders < 2 || (turn > fewestTurns && secondsOn(CLOCK_MONOTONIC) > began + turnsSeconds)) break;
     for (size_t step = 0; step < entrants_.size(); ++step) {
       const size_t at = turn % 2 ? entrants_.size() - 1 - step : step;
-      if (auto call = isContender(at) ? run(at, 4 * scores_[at].firstSeconds + 0.02) : std::nullopt) return call;
+      if (auto call = isContender(at) ? run(at, 4 * scores_[at].firstSeconds + 0.02) : std::nullopt)
+        return call;
     }
   }
   return std::nullopt;

@@ -20,7 +20,8 @@ struct Order {
   double calls = 1, seconds = 0;
   /// The program may go on with the winner, since no site inside it waits for its turn.
   bool goesOnWithWinner = false;
-  /// The last version may be the original as a plain build has it, with multiply-adds fused: one more to beat.
+  /// The last version may be the original as a plain build has it, with multiply-adds fused: one more to
+  /// beat.
   int plainVersion = -1;
   /// What the site's function may have been passed on the stack, which is its own to change.
   size_t argumentBytes = 0;
@@ -29,9 +30,10 @@ struct Order {
 /// Races the versions of a site on the call at hand, each in a fork made at its entry. So all get the same
 /// input, the program's start is paid for once, and a crash or a hang ends nothing else.
 ///
-/// The program waits for a supervisor, itself a fork, that stands still and starts the runs: the original, each
-/// version once, killed as soon as it is clearly slower than the best, and then the leaders in turns. Each run
-/// adds a line of JSON to the results. Forks return through here into the program, so it must never be freed.
+/// The program waits for a supervisor, itself a fork, that stands still and starts the runs: the original,
+/// each version once, killed as soon as it is clearly slower than the best, and then the leaders in turns.
+/// Each run adds a line of JSON to the results. Forks return through here into the program, so it must never
+/// be freed.
 class Contest {
 public:
   /// `results` is a descriptor, and no run starts after `deadline`, on the monotonic clock.

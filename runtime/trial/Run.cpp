@@ -66,7 +66,8 @@ void endFirstCall(const Run& run) {
     run.memory->forgetUnsteadyWords();
   else if (run.reference)
     findings.differs = !run.mayDiffer && (!run.memory->isAsTheOriginalLeftIt() ||
-                       std::memcmp(findings.results.data(), run.reference->results.data(), sizeof findings.results) != 0);
+                                          std::memcmp(findings.results.data(), run.reference->results.data(),
+                                                      sizeof findings.results) != 0);
   else
     run.memory->handOverChanges();
   findings.returned = true;
@@ -89,7 +90,8 @@ bool isRun() { return runState.run.choice != nullptr; }
 
 weft_call enterRun(const Description* description, Inputs inputs) {
   const Run& run = runState.run;
-  if (description != run.description || !pthread_equal(pthread_self(), runState.thread) || runState.isInCall) return {};
+  if (description != run.description || !pthread_equal(pthread_self(), runState.thread) || runState.isInCall)
+    return {};
   const weft_word keys = (weft_word{1} << description->keyCount) - 1;
   const weft_word bound = description->versions[run.choice->version].bound;
   return sameInputs(inputs, run.inputs, keys | bound) ? startCall() : weft_call{};
@@ -98,7 +100,8 @@ weft_call enterRun(const Description* description, Inputs inputs) {
 void recordInRun(int metric, double value) {
   stopClock();
   Findings& findings = *runState.run.findings;
-  if (metric > 0 && metric < std::ssize(findings.results) && !findings.returned) findings.results[metric] = value;
+  if (metric > 0 && metric < std::ssize(findings.results) && !findings.returned)
+    findings.results[metric] = value;
 }
 
 void failGuardInRun() {

@@ -42,8 +42,9 @@ __attribute__((constructor)) void readOrders() {
   agenda = new Agenda{.resultsPath = json.at("results"),
                       .deadline = secondsOn(CLOCK_MONOTONIC) + json.at("seconds").get<double>()};
   for (const Json& one : json.at("orders"))
-    agenda->items.push_back({{one.at("id"), one.at("tuner"), one.at("key"), one.at("versions"), one.at("calls"),
-                              one.at("seconds"), one.at("goesOnWithWinner"), one.value("plainVersion", -1), one.at("argumentBytes")}});
+    agenda->items.push_back({{one.at("id"), one.at("tuner"), one.at("key"), one.at("versions"),
+                              one.at("calls"), one.at("seconds"), one.at("goesOnWithWinner"),
+                              one.value("plainVersion", -1), one.at("argumentBytes")}});
   areOrdered = true;
 }
 
@@ -57,7 +58,8 @@ std::uintptr_t callersFramesOf(const void* returnAddress) {
     Walk& state = *static_cast<Walk*>(data);
     // This is the stack pointer as the frame made its call, so it ends the frame before.
     state.found = _Unwind_GetCFA(frame);
-    return std::exchange(state.isNext, _Unwind_GetIP(frame) == state.address) ? _URC_END_OF_STACK : _URC_NO_REASON;
+    return std::exchange(state.isNext, _Unwind_GetIP(frame) == state.address) ? _URC_END_OF_STACK
+                                                                              : _URC_NO_REASON;
   };
   _Unwind_Backtrace(step, &walk);
   return walk.found;
@@ -72,7 +74,8 @@ bool isFor(const Order& order, const Description& description, Inputs inputs) {
 }  // namespace
 
 weft_call enter(const Description& description, Inputs inputs, const void* returnAddress) {
-  auto item = std::ranges::find_if(agenda->items, [&](const auto& one) { return isFor(one.order, description, inputs); });
+  auto item = std::ranges::find_if(agenda->items,
+                                   [&](const auto& one) { return isFor(one.order, description, inputs); });
   if (item == agenda->items.end()) return {};
   // Another instantiation of the template has other versions.
   if (const Description* heldAt = __atomic_load_n(&item->heldAt, __ATOMIC_ACQUIRE))
@@ -82,7 +85,8 @@ weft_call enter(const Description& description, Inputs inputs, const void* retur
   if (item->heldAt) return {};
 
   const int results = open(agenda->resultsPath.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-  auto* contest = new Contest(description, inputs, item->order, results, agenda->deadline, callersFramesOf(returnAddress) + item->order.argumentBytes);
+  auto* contest = new Contest(description, inputs, item->order, results, agenda->deadline,
+                              callersFramesOf(returnAddress) + item->order.argumentBytes);
   if (std::optional<weft_call> call = contest->hold()) {
     lock.release();
     return *call;
@@ -90,7 +94,9 @@ weft_call enter(const Description& description, Inputs inputs, const void* retur
   close(results);
   item->winner = contest->winner();
   __atomic_store_n(&item->heldAt, &description, __ATOMIC_RELEASE);
-  if (std::ranges::all_of(agenda->items, &Agenda::Item::heldAt) || secondsOn(CLOCK_MONOTONIC) > agenda->deadline) _exit(0);
+  if (std::ranges::all_of(agenda->items, &Agenda::Item::heldAt) ||
+      secondsOn(CLOCK_MONOTONIC) > agenda->deadline)
+    _exit(0);
   return {item->winner};
 }
 

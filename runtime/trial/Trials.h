@@ -2,8 +2,8 @@
 
 #include "tune/Inputs.h"
 
-/// With $WEFT_TRIALS naming a file of orders from `weft auto`, sites tune nothing. Each ordered scenario holds a
-/// Contest at its first call, and the program ends after the last.
+/// With $WEFT_TRIALS naming a file of orders from `weft auto`, sites tune nothing. Each ordered scenario
+/// holds a Contest at its first call, and the program ends after the last.
 namespace weft::runtime::trial {
 
 /// Set when the library is loaded.

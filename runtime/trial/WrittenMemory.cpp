@@ -44,7 +44,8 @@ WrittenMemory::WrittenMemory(std::uintptr_t callersFrames, const void* ownArray)
     Stretch stretch{};
     std::array<char, 5> rights{};
     // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers.
-    if (std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4s", &stretch.begin, &stretch.end, rights.data()) != 3)
+    if (std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4s", &stretch.begin, &stretch.end,
+                    rights.data()) != 3)
       continue;
     const size_t bytes = stretch.end - stretch.begin;
     const bool isStack = stretch.begin == guardEnd;
@@ -53,7 +54,8 @@ WrittenMemory::WrittenMemory(std::uintptr_t callersFrames, const void* ownArray)
     if (rights[1] != 'w' || pointerTo(stretch.begin) == ownArray) continue;
     const auto names = [&](const char* path) { return line.find(path) != std::string::npos; };
     if (rights[3] == 's') {
-      const bool isDevice = (names(" /dev/") && !names(" /dev/shm/") && !names(" /dev/zero")) || names("anon_inode");
+      const bool isDevice =
+          (names(" /dev/") && !names(" /dev/shm/") && !names(" /dev/zero")) || names("anon_inode");
       (isDevice || bytes > largestMapping ? devices_ : shared_).push_back(stretch);
       if (isDevice) continue;
     }
@@ -106,7 +108,8 @@ bool WrittenMemory::takeHashes() {
     void* copy = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy == MAP_FAILED) return false;
     std::memcpy(copy, pointerTo(begin), bytes);
-    if (mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, pointerTo(begin)) == MAP_FAILED) return false;
+    if (mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, pointerTo(begin)) == MAP_FAILED)
+      return false;
   }
   size_t count = 0;
   for (const auto [begin, end] : writable_) count += (end - begin) / blockBytes;
@@ -114,7 +117,8 @@ bool WrittenMemory::takeHashes() {
   blocks_ = sharedArray<Block>(count);
   blockCount_ = sharedArray<size_t>(1).data();
   if (hashes_.empty() || blocks_.empty() || !blockCount_) return false;
-  forEachResidentBlock([&](std::uint64_t* words, size_t number) { hashes_[number] = hashOfBytes(words, blockBytes); });
+  forEachResidentBlock(
+      [&](std::uint64_t* words, size_t number) { hashes_[number] = hashOfBytes(words, blockBytes); });
   return true;
 }
 
@@ -129,15 +133,16 @@ void WrittenMemory::handOverChanges() {
 }
 
 bool WrittenMemory::isIgnored(std::uintptr_t address) const {
-  return std::ranges::any_of(ignored_, [&](Stretch one) { return one.begin <= address && address < one.end; });
+  return std::ranges::any_of(ignored_,
+                             [&](Stretch one) { return one.begin <= address && address < one.end; });
 }
 
 size_t WrittenMemory::findChangedWords() {
   size_t bytes = 0;
   for (Block& block : blocks_.first(*blockCount_)) {
     const auto start = reinterpret_cast<std::uintptr_t>(block.address);
-    const bool isMixed =
-        std::ranges::any_of(ignored_, [&](Stretch one) { return one.begin < start + blockBytes && start < one.end; });
+    const bool isMixed = std::ranges::any_of(
+        ignored_, [&](Stretch one) { return one.begin < start + blockBytes && start < one.end; });
     for (size_t at = 0; at < blockWords; ++at) {
       if (block.words[at] == block.address[at] || (isMixed && isIgnored(start + 8 * at))) continue;
       block.changed[at / 64] |= std::uint64_t{1} << at % 64;

@@ -40,7 +40,8 @@ public:
   size_t findChangedWords();
   /// In a fork, before the call: takes the page faults that the program would not have.
   void prefault() const;
-  /// In a later fork of the original, after the call: what it leaves differently, such as a time, doesn't count.
+  /// In a later fork of the original, after the call: what it leaves differently, such as a time, doesn't
+  /// count.
   void forgetUnsteadyWords();
   /// In a candidate's fork, after the call.
   bool isAsTheOriginalLeftIt() const;

@@ -102,7 +102,8 @@ void Description::finish() {
     if (point.knobs.size() != knobs.size()) complain("a point was added before the last knob");
   for (const Measurement& measurement : measurements)
     if (std::ssize(measurement.key) != keyCount) complain("a measurement was added before the last key");
-  if (!measurements.empty() && metrics.size() > 1) complain("it has measurements of time, but other metrics too");
+  if (!measurements.empty() && metrics.size() > 1)
+    complain("it has measurements of time, but other metrics too");
   if (options.keepsInStep && (options.check || options.errorMetric >= 0 || options.holdsChoices() ||
                               std::ranges::any_of(versions, &Version::generate)))
     complain(

@@ -49,9 +49,10 @@ std::vector<ScenarioRecord> measuredScenarios(const Description& description) {
     Configuration configuration{version, description.space.initial};
     auto record = std::ranges::find(records, key, &ScenarioRecord::features);
     if (record == records.end())
-      record = records.insert(
-          record,
-          {.features = key, .goal = description.states[0].signature(), .searched = true, .best = configuration});
+      record = records.insert(record, {.features = key,
+                                       .goal = description.states[0].signature(),
+                                       .searched = true,
+                                       .best = configuration});
     const bool isBest = record->candidates.empty();
     record->candidates.push_back({.configuration = configuration,
                                   .verdict = isBest ? Verdict::Active : Verdict::Beaten,

@@ -138,7 +138,9 @@ private:
 
 }  // namespace
 
-std::string keptObjectPath(const std::string& folder, size_t unit) { return fmt::format("{}/{}.o", folder, unit); }
+std::string keptObjectPath(const std::string& folder, size_t unit) {
+  return fmt::format("{}/{}.o", folder, unit);
+}
 
 void requireProgramName(const std::string& output) {
   // As in `-o *.c`, where the first source is taken for the output and so was never read.

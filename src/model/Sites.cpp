@@ -240,7 +240,9 @@ void addSites(Table& table) {
       query("callContext", "string", "What may take the place of a call in Java.", {at},
             [](Call& c) {
               const java::CallContext context = java::contextOf(c.program.node(c.handleAt(0)));
-              return context == java::CallContext::Statement ? "statement" : context == java::CallContext::Alone ? "alone" : "operand";
+              return context == java::CallContext::Statement ? "statement"
+                     : context == java::CallContext::Alone   ? "alone"
+                                                             : "operand";
             }),
       query("probe", "object[]", "The types of expressions at a join point, or why they aren't valid there.",
             {at, {"expressions", "string[]"}, {"withResult", "boolean", true}}, probeValues),

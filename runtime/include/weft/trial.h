@@ -5,7 +5,8 @@
 
 #include "tune.h"
 
-/* ---- The census: where the time goes, and with which values. It is written at exit, to $WEFT_CENSUS. ---- */
+/* ---- The census: where the time goes, and with which values. It is written at exit, to $WEFT_CENSUS. ----
+ */
 
 /* Takes `count` weft_inputs, and returns a ticket above 0. A nest too short to time at every run sets `skips`
  * to the number of runs that may pass untimed. */

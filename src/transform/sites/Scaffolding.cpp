@@ -46,10 +46,12 @@ const Node& statementAround(const Program& program, const Node& node) {
 }  // namespace
 
 void scaffoldAbove(Program& program, const Node& node, std::string_view text) {
-  const Range anchor = isJava(node) ? java::outermostMemberAround(program, node) : wholeExtentOf(outermostAround(node));
+  const Range anchor =
+      isJava(node) ? java::outermostMemberAround(program, node) : wholeExtentOf(outermostAround(node));
   const std::string indentation = isJava(node) ? program.indentationAt(*node.tree, anchor.begin) : "";
   const std::string lead = startsLine(*node.tree, anchor.begin) ? "" : "\n";
-  const Snippet code = Snippet::hidden(lead + inLocalStyle(program, node, text, indentation) + "\n\n" + indentation);
+  const Snippet code =
+      Snippet::hidden(lead + inLocalStyle(program, node, text, indentation) + "\n\n" + indentation);
   program.apply(*node.tree, EditPlan().insert(anchor, Side::Before, code));
 }
 

@@ -3,6 +3,7 @@ import host from "weft:host";
 import native from "weft:native";
 
 import { copyFile, job, pathOf, progress, savedFindings } from "./Job.js";
+import { areSameFiles } from "./Outputs.js";
 import { resultText } from "./Result.js";
 import { sumOf } from "./Scenarios.js";
 import Standings from "./Standings.js";
@@ -69,8 +70,12 @@ function summaryOf(sites, { checks, lastBitsDiffer }) {
 if (job.ending !== "done") progress(job.ending === "interrupted" ? "interrupted: keeping the best so far; Ctrl-C again ends at once" : "the search failed: keeping the best so far");
 const { sites, verdict } = verifiedResult();
 copyFile(executable, job.output);
-copyFile(strategy, `${job.output}.lara`);
+// The user may have edited the one that is there.
+const written = `${job.output}.lara`;
+const replacesOne = native.isFile(written) && !areSameFiles(written, strategy);
+if (replacesOne) copyFile(written, `${written}.old`);
+copyFile(strategy, written);
 const cutShort = job.ending === "done" ? [] : [`The search ${job.ending === "failed" ? "failed" : "was interrupted"} before its end.`];
 const summary = verdict ? summaryOf(sites, verdict) : [`Nothing was found that helps, so the code is left alone: ${job.output} is the plain build.`];
-const sentences = [...findings.notes, ...cutShort, ...summary].flatMap((text) => wrapped(text));
+const sentences = [...findings.notes, ...cutShort, ...summary, ...(replacesOne ? [`The earlier strategy is now ${written}.old.`] : [])].flatMap((text) => wrapped(text));
 native.print(`\n${[...tableLines(standings, sites), ...sentences].join("\n")}\n`, false);

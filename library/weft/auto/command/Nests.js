@@ -159,8 +159,7 @@ class Values {
     while ($loop && $loop.controlVar !== $index.name) $loop = $loop.ancestor("loop");
     if (!$loop || $loop.initValue !== "0" || $loop.stepValue !== "1" || $loop.condRelation !== "lt") return undefined;
     const $test = $loop.cond?.expr;
-    const isEnded = ["break", "returnStmt", "gotoStmt", "continue"].some((type) => $loop.descendants(type).length > 0);
-    return $test instanceof BinaryOp && $test.left.code === $index.name && !isEnded && this.isFixed($test.right) ? $test.right : undefined;
+    return $test instanceof BinaryOp && $test.left.code === $index.name && this.isFixed($test.right) ? $test.right : undefined;
   }
 
   /** The factors of how many elements a subscript goes through: `i`, or `r * k + c`. @param {Expression} $index */
@@ -174,6 +173,11 @@ class Values {
 
   /** Only elements that the nest surely reads are named, since a call must be able to read them all. @returns {Value[]} */
   arrays() {
+    if (["break", "returnStmt", "gotoStmt", "continue"].some((type) => this.$nest.descendants(type).length > 0)) return [];
+    // A test before the nest may turn away the calls whose array is shorter than they say.
+    const isTestedFirst = ["if", "switch"].some((type) =>
+      this.$function.descendants(type).some(({ line }) => line <= Number(this.$nest.line)),
+    );
     /** @type {ArrayAccess[]} */
     const accesses = this.$nest.descendants("arrayAccess");
     const written = new Set(accesses.filter(({ use }) => use !== "read").map(({ arrayVar }) => arrayVar.code));
@@ -192,7 +196,7 @@ class Values {
         input: `weft_nest_array(${$array.code}, (weft_integer)(${count}), sizeof *${$array.code})`,
         isArray: true,
         steers: false,
-        isKnownOnEntry: [$array, ...factors].every(($part) => this.isKnownOnEntry($part)),
+        isKnownOnEntry: !isTestedFirst && [$array, ...factors].every(($part) => this.isKnownOnEntry($part)),
       });
     }
     return [...found.values()].slice(0, MOST_ARRAYS);

@@ -61,7 +61,7 @@ export function resultText(standings, tuned) {
   });
   const command = commandText(["weft", "build", `${job.output}.lara`, ...job.words, "-o", job.output]).replace(/[^ -\u2027]/g, " ");
   const heading = [
-    `${job.heading}, which overwrites it. To build the same program:`,
+    `${job.heading}. To build the same program:`,
     `//   ${command}`,
     ...(tuned.length > 0 ? [] : ["// Nothing was found that helps, so it changes nothing."]),
   ];

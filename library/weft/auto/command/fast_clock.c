@@ -16,14 +16,17 @@ int clock_gettime(clockid_t clock, struct timespec* time) {
   struct timespec* origin = &origins[clock & 15];
   if (syscall(SYS_clock_gettime, clock, time) != 0) return -1;
   if (origin->tv_sec == 0 && origin->tv_nsec == 0) *origin = *time;
-  const double passed = (double)(time->tv_sec - origin->tv_sec) + 1e-9 * (double)(time->tv_nsec - origin->tv_nsec);
+  const double passed =
+      (double)(time->tv_sec - origin->tv_sec) + 1e-9 * (double)(time->tv_nsec - origin->tv_nsec);
   const double now = 1e-9 * (double)origin->tv_nsec + pace * passed;
   time->tv_sec = origin->tv_sec + (time_t)now;
   time->tv_nsec = (long)(1e9 * (now - (double)(time_t)now));
   return 0;
 }
 
-int timespec_get(struct timespec* time, int base) { return clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0; }
+int timespec_get(struct timespec* time, int base) {
+  return clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
 
 int gettimeofday(struct timeval* time, void* zone) {
   struct timespec now;
