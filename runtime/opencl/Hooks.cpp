@@ -41,9 +41,8 @@ int recordArgument(int status, Handle kernel, unsigned at, size_t size, const vo
 }
 
 }  // namespace
-}  // namespace weft::runtime::cl
 
-using namespace weft::runtime::cl;
+extern "C" {
 
 void weft_cl_add_tuner(weft_cl_tuner* kernel) {
   const std::lock_guard lock(records().mutex);
@@ -122,7 +121,7 @@ int weft_clEnqueueNDRangeKernel(void* queue, void* k, unsigned dimensions, const
   const auto hasSizes = [&](const size_t* sizes) { return std::count(sizes, sizes + dimensions, 0) == 0; };
   const bool isPlain =
       dimensions >= 1 && dimensions <= 3 && global && hasSizes(global) && (!group || hasSizes(group));
-  if (isPlain && weft::runtime::settings().mode != weft::runtime::Mode::Off) {
+  if (isPlain && settings().mode != Mode::Off) {
     const auto name = ask<std::string>(api().kernelInfo, k, CL_KERNEL_FUNCTION_NAME);
     std::unique_lock lock(records().mutex);
     const auto found =
@@ -148,3 +147,6 @@ int weft_clEnqueueNDRangeKernel(void* queue, void* k, unsigned dimensions, const
   }
   return api().launch(queue, k, dimensions, offset, global, group, count, waits, event);
 }
+
+}  // extern "C"
+}  // namespace weft::runtime::cl
