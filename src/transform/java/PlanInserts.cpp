@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "transform/code/Declarator.h"
 #include "transform/code/Evaluation.h"
 #include "transform/code/Lookup.h"
 #include "transform/code/PlanExpression.h"
@@ -99,10 +100,16 @@ std::string declarationFor(const Node& expression, const std::string& name) {
   const bool isGeneric = value.kind == Kind::Conditional || isSwitch(value) ||
                          (value.kind == Kind::New && !type.parameters.empty()) ||
                          (value.kind == Kind::Call && !value.symbol->typeParameters.empty());
-  const bool hasTarget =
-      withParens(value).role != Role::Base && withParens(value).parent->kind != Kind::ForEach;
-  const bool isInferred = value.kind == Kind::Lambda || value.text == "::" ||
-                          (isGeneric && hasTarget && type.spelling.find('?') == std::string::npos);
+  const Node& outer = withParens(value);
+  const bool isAssigned = outer.parent->kind == Kind::Return ||
+                          (outer.role == Role::Right && outer.parent->text == "=") ||
+                          (outer.role == Role::Init && !hasSpecifier(*outer.parent, "var"));
+  if (isGeneric && isAssigned) return outer.converted->declare(name);
+  const bool hasTarget = outer.role != Role::Base && outer.parent->kind != Kind::ForEach;
+  // A wildcard in the type of a call may stand for one that can't be written.
+  const bool isExact = value.kind == Kind::New || type.spelling.find('?') == std::string::npos;
+  const bool isInferred =
+      value.kind == Kind::Lambda || value.text == "::" || (isGeneric && hasTarget && isExact);
   const bool isPlain = type.spelling.find_first_of("<.") == std::string::npos &&
                        (type.kind != Type::Kind::Pointer || (value.kind != Kind::New && !isGeneric));
   constexpr unsigned firstReleaseWithVar = 10;
@@ -126,6 +133,11 @@ void planAroundValue(const Insertion& insertion, const Node& node, Side side) {
   const std::string closing = isOperand ? "; } }))" : "; } }";
   if (side == Side::Before)
     return addWrap(plan, node.range, opening + text + "yield ", closing, layer::beforeExpression);
+  // Making a function does nothing, and its type may be one that no variable can have.
+  const Node& value = node.withoutParens();
+  const Node* object = value.child(Role::Base);
+  if (value.kind == Kind::Lambda || (value.text == "::" && !(object && mayHaveEffects(*object))))
+    return addWrap(plan, node.range, opening + text + "yield ", closing, layer::ordinary);
   const std::string name = program.freshName("weft_result");
   addWrap(plan, node.range, fmt::format("{} {} = ", opening, declarationFor(node, name)),
           ";" + text + "yield " + name + closing, layer::ordinary);
@@ -143,7 +155,7 @@ void planAroundExpression(const Insertion& insertion, const Node& expression, Si
   const bool isResult = outer.parent->kind == Kind::Return || outer.parent->is(Flag::Yields);
   if (isResult && side == Side::After && !mayHaveEffects(*node)) return planAtExits(insertion, *outer.parent);
   const Node* statement = isResult ? (side == Side::Before ? outer.parent : nullptr) : statementMadeOf(*node);
-  if (statement && !(side == Side::After && statement->is(Flag::Yields)))
+  if (statement && (side == Side::Before || !statement->is(Flag::Yields)))
     return side == Side::After && node->kind == Kind::Throw ? planAtExits(insertion, *statement)
                                                             : planBeside(insertion, *statement, side);
   if (isListedInFor(*node)) return planListed(insertion, *node, side);

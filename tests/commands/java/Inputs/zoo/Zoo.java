@@ -222,5 +222,11 @@ public class Zoo {
     List<Object> objects = Collections.emptyList();
     System.out.println(letter);
     System.out.println(max(wide, boxed) + " " + numbers + objects + (args.length > 0 ? null : 1.5f) + made);
+    System.out.println(wildcards(String.class, List.of("a", 1)));
+  }
+
+  static Map<Class<?>, Long> wildcards(Class<?> type, List<?> things) {
+    if (things.stream().noneMatch(type::isInstance)) return new HashMap<>();
+    return Collections.singletonMap(type, 1L);
   }
 }

@@ -56,7 +56,10 @@ final class Build {
     Errors errors = new Errors(sources);
     Set<Source> given = new LinkedHashSet<>(sources.all());
     boolean succeeded = sources.task(noting(sources.files(given)), given, errors, "-d", folder.toString()).call();
-    if (!succeeded && errors.isEmpty()) throw new Mistake("javac failed to compile the program", "");
+    if (!succeeded && errors.isEmpty()) {
+      List<String> report = sources.output.toString().lines().limit(4).toList();
+      throw new Mistake("javac crashed while it compiled the program", String.join("\n", report));
+    }
     errors.write(answer);
     if (!succeeded) return;
     if (finishClasses(folder)) unpack(runtime, folder);

@@ -5,7 +5,7 @@ import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
 import java.io.IOException;
-import java.io.Writer;
+import java.io.StringWriter;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -35,6 +35,8 @@ final class Sources {
   /** The name of the program's module, if it has one. */
   private String module;
   Charset encoding;
+  /** What the last task printed besides its errors, as it does when javac itself crashes. */
+  StringWriter output;
 
   Sources(JavaCompiler compiler) {
     this.compiler = compiler;
@@ -105,6 +107,7 @@ final class Sources {
   }
 
   JavacTask task(JavaFileManager files, Set<Source> given, DiagnosticListener<JavaFileObject> listener, String... more) {
+    output = new StringWriter();
     List<String> options = new ArrayList<>(flags);
     options.addAll(List.of(more));
     options.addAll(List.of("-Xprefer:source", "-Xlint:none", "-nowarn"));
@@ -114,7 +117,7 @@ final class Sources {
     }
     if (module != null) options.addAll(List.of("--add-reads", module + "=ALL-UNNAMED"));
     try {
-      JavacTask task = (JavacTask) compiler.getTask(Writer.nullWriter(), files, listener, options, null, given);
+      JavacTask task = (JavacTask) compiler.getTask(output, files, listener, options, null, given);
       task.setLocale(Locale.ROOT);
       return task;
     } catch (IllegalArgumentException | IllegalStateException wrong) {
