@@ -35,7 +35,7 @@ public class Settled {
 
   static double extra(int[] keys) {
     long tuned = Long.MAX_VALUE, twin = Long.MAX_VALUE;
-    for (long began = System.nanoTime(); System.nanoTime() - began < 3e9; ) {
+    for (long began = System.nanoTime(); System.nanoTime() - began < 5e9; ) {
       tuned = Math.min(tuned, timeTuned(keys));
       twin = Math.min(twin, timeTwin(keys));
     }

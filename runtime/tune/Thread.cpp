@@ -199,7 +199,7 @@ weft_call Thread::decide(Lane& lane, Inputs inputs, std::uintptr_t stack) {
   if (!plan.measures() && !plan.check && !lane.recursive) return {plan.choice, &lane};
   Frame& frame = push(tuner, &lane, plan, stack);
   frame.expected = plan.candidate->time();
-  frame.cold = plan.explores() && !plan.candidate->sampledInThisRun;
+  frame.cold = plan.explores() && !plan.candidate->sampledInThisRun && !plan.candidate->warmth.isBrief();
   lock.unlock();
   if (plan.explores()) frame.trialScope = trace::beginTrial();
   if (plan.measures()) frame.start();

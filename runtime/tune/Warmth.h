@@ -21,6 +21,7 @@ public:
       quiet_.add(seconds);
     }
     activity_ = activity;
+    isBrief_ = seconds < 50e-6;
     // One compile may be another method's. Several in a row are likely this one's.
     const bool isClimbing = (isNewCode && !reached_) || disturbances_ > 2;
     const bool isRested = quiet_.covers(isClimbing ? longQuiet : shortQuiet) && excuse < 50e-6 + seconds / 5;
@@ -33,6 +34,8 @@ public:
 
   /// Whether it has been warm in this run.
   bool reached() const { return reached_; }
+  /// Whether its latest call was so short that asking the system about it would cost more.
+  bool isBrief() const { return isBrief_; }
 
 private:
   /// A length of running, of which either the time or the calls will do.
@@ -54,7 +57,7 @@ private:
   Stint quiet_{}, spent_{};
   std::uint64_t activity_ = 0;
   unsigned disturbances_ = 0;
-  bool reached_ = false;
+  bool reached_ = false, isBrief_ = false;
 };
 
 }  // namespace weft::runtime

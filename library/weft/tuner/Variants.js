@@ -211,7 +211,9 @@ export default class Variants {
           },
         );
       const type = $parameter.type.code;
-      const converts = withConversions && kind === "call" && !/[[&]/.test(type);
+      // javac warns of a needless cast.
+      const isNeedless = () => this.facts.isJava && (!/^[a-z]+$/.test(type) || /** @type {Call} */ (this.facts.site).args[index].type.code === type);
+      const converts = withConversions && kind === "call" && !/[[&]/.test(type) && !isNeedless();
       texts.set(
         $parameter.name,
         !converts ? operand(text) : isCpp ? `static_cast<${type}>(${text})` : `((${type})${operand(text)})`,

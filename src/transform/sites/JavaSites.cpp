@@ -204,7 +204,7 @@ OutlinedCopy outlineCopy(Program& program, const Node& statement, const std::str
     else locals += inner + declared + ";\n";
     if (!assignsTo(statement, *variable)) continue;
     // A handler would see the value that the variable had when the exception was thrown.
-    for (const Node* outerTry = statement.ancestor(Kind::Try); outerTry && isPassed; outerTry = outerTry->ancestor(Kind::Try))
+    for (const Node* outerTry = statement.ancestor(Kind::Try); outerTry; outerTry = outerTry->ancestor(Kind::Try))
       if (!declares(*outerTry, *variable))
         refuse(statement, fmt::format("it changes '{}', which is declared outside the 'try' around it", variable->name));
     if (!isLiveAfter(statement, *variable)) continue;

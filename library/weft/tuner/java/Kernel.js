@@ -33,8 +33,14 @@ export default class Kernel {
     const fields = facts.kind === "call" ? classOf($copy).fields.filter(($field) => !parameters.includes($field.name)) : [];
     const reach = (/** @type {string} */ word) => {
       const $field = fields.find((one) => one.name === word);
-      if (word === "this" && facts.kind === "call") return this.receiver[0];
-      return $field && `${$field.isStatic ? owner : this.receiver[0]}.${word}`;
+      if ($field?.isStatic) return `${owner}.${word}`;
+      if (!$field && (word !== "this" || facts.kind !== "call")) return undefined;
+      if (/[(=]|\+\+|--/.test(object))
+        throw new Refusal(`can't specialize this call for '${word}': its object can't be evaluated twice`, {
+          notes: [{ at: facts.site, message: "this is the call" }],
+          help: "tune the method itself",
+        });
+      return $field ? `${this.receiver[0]}.${word}` : this.receiver[0];
     };
     const atSite = (/** @type {string} */ code) => tuning.variants?.atSite(variant, replaceNames(code, reach)) ?? code;
     this.inputs = values

@@ -1,5 +1,8 @@
 package weft;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.ref.SoftReference;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,6 +14,20 @@ import java.util.function.Supplier;
  */
 public abstract class Tuner extends Description {
   private static final int BUCKETS = 64, LONGEST_CHAIN = 8;
+
+  /**
+   * {@link #ask}, which is hot while a site explores. Were it inlined, the site would be too large to be inlined in
+   * its turn. The JVM doesn't look through a handle that isn't final.
+   */
+  private static MethodHandle askOutOfLine;
+
+  static {
+    try {
+      askOutOfLine = MethodHandles.lookup().findVirtual(Tuner.class, "ask", MethodType.methodType(Call.class, long.class, long[][].class));
+    } catch (ReflectiveOperationException impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
 
   /** What one thread has at this site. */
   private static final class Slot {
@@ -24,8 +41,8 @@ public abstract class Tuner extends Description {
   }
 
   private final ThreadLocal<Slot> slots = new ThreadLocal<>();
-  /** Spares one thread the look-up in {@link #slots}. */
-  private Slot favoured = new Slot(null);
+  /** By thread id. It spares most threads the look-up in {@link #slots}. */
+  private final Slot[] shortcuts = new Slot[BUCKETS];
   /** By address. They are soft so that the generated classes of losers can be unloaded. */
   private final Map<Long, SoftReference<Call>> choices = new ConcurrentHashMap<>();
   private Call asWritten;
@@ -46,14 +63,26 @@ public abstract class Tuner extends Description {
   }
 
   private Slot slot() {
-    Slot slot = favoured;
-    return slot.owner == Thread.currentThread() || (slot = slots.get()) != null ? slot : newSlot();
+    Thread thread = Thread.currentThread();
+    Slot slot = shortcuts[shortcutOf(thread)];
+    if (slot != null && slot.owner == thread) return slot;
+    if ((slot = slots.get()) == null) slots.set(slot = new Slot(thread));
+    return slot;
   }
 
-  private Slot newSlot() {
-    Slot slot = new Slot(Thread.currentThread());
-    slots.set(slot);
-    return slot;
+  private static int shortcutOf(Thread thread) {
+    return (int) thread.getId() & BUCKETS - 1;
+  }
+
+  /** Lets go of threads that have ended, and of the generated classes that their lanes hold. */
+  private void claimShortcut(Slot slot) {
+    int own = shortcutOf(slot.owner);
+    if (shortcuts[own] == slot) return;
+    for (int at = 0; at < BUCKETS; at++) {
+      Slot other = shortcuts[at];
+      if (other != null && !other.owner.isAlive()) shortcuts[at] = null;
+    }
+    if (shortcuts[own] == null) shortcuts[own] = slot;
   }
 
   private static int bucketOf(long hash) {
@@ -91,8 +120,18 @@ public abstract class Tuner extends Description {
 
   /** Chooses for a call that no lane lets pass. {@link Inputs} makes the inputs. */
   protected final Call enterSlowly(long hash, long[]... inputs) {
+    try {
+      return (Call) askOutOfLine.invokeExact(this, hash, inputs);
+    } catch (RuntimeException | Error unchecked) {
+      throw unchecked;
+    } catch (Throwable impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
+
+  private Call ask(long hash, long[][] inputs) {
     Slot slot = slot();
-    if (favoured != slot && (favoured.owner == null || !favoured.owner.isAlive())) favoured = slot;
+    claimShortcut(slot);
     long[] result = new long[4];
     Native.enter(site, inputs, result);
     if (result[2] != 0) return new Call(this, choiceAt(result[0]), result[2], result[3] != 0);

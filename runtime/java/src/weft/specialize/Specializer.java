@@ -2,6 +2,7 @@ package weft.specialize;
 
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -38,9 +39,9 @@ public final class Specializer {
     /** An instance of a new hidden class, which lasts only as long as the instance does. */
     public Object load() {
       try {
-        return host.defineHiddenClassWithClassData(bytes, constants, true, MethodHandles.Lookup.ClassOption.NESTMATE)
-            .lookupClass().getConstructor().newInstance();
-      } catch (ReflectiveOperationException problem) {
+        MethodHandles.Lookup made = host.defineHiddenClassWithClassData(bytes, constants, true, MethodHandles.Lookup.ClassOption.NESTMATE);
+        return made.findConstructor(made.lookupClass(), MethodType.methodType(void.class)).invoke();
+      } catch (Throwable problem) {
         throw new IllegalStateException(problem);
       }
     }
