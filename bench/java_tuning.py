@@ -22,8 +22,8 @@ def settled_call(lab: Lab) -> None:
     folder = BENCH / "java_tuning"
     lab.run(lab.weft, "build", folder / "settled.lara", folder / "Settled.java", "-o", "settled.jar")
     for threads, scenarios in (("1", "1"), ("1", "8"), ("2", "1")):
-        runs = (lab.run("java", "-jar", "settled.jar", threads, scenarios, WEFT_CACHE="off") for _ in range(lab.rounds))
-        extra = median(float(done.stdout) for done in runs)
+        command = ("java", "-jar", "settled.jar", threads, scenarios)
+        extra = median(float(lab.run(*command, WEFT_CACHE="off").stdout) for _ in range(lab.rounds))
         lab.report(f"settled call, {threads} thread(s), {scenarios} scenario(s)", extra, "ns", most=5)
 
 

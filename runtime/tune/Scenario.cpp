@@ -218,7 +218,9 @@ weft_word Scenario::watchLease(const Lane& lane) const {
   double seconds = race_.leader().time();
   // The report shows every call where timing them costs nothing.
   if (context_.timelineRoom > 0 && seconds > 100e-6) return 0;
-  return uneven(callsIn(0.01, seconds, 4), lane);
+  // From a virtual machine a sample costs microseconds, and the way there is most of so short a time.
+  const bool isCostly = context_.description.compilerActivity && seconds < 0.5e-6;
+  return uneven(callsIn(0.01, seconds, 4) * (isCostly ? 16 : 1), lane);
 }
 
 void Scenario::grant(Lane& lane, Candidate& candidate, weft_word count) {

@@ -53,7 +53,10 @@ class Writer {
     this.dispatch = dispatch;
     this.isObserved = Boolean(dispatch.checks) || dispatch.records.length > 0;
     const fresh = (/** @type {string} */ role) => primitives.freshName(`${dispatch.call}_${role}`);
-    [this.thrown, this.result, this.expected, this.outermost] = ["thrown", "result", "expected", "outermost"].map(fresh);
+    this.thrown = fresh("thrown");
+    this.result = fresh("result");
+    this.expected = fresh("expected");
+    this.outermost = fresh("outermost");
   }
 
   /** The statements that make the choice, and open the `try` that `#ending` closes. */
@@ -63,7 +66,8 @@ class Writer {
     const declared = mayThrow
       ? `weft.Call ${call};\n${block("try", [`${call} = ${choice};`])} ${block(`catch (java.lang.RuntimeException ${this.thrown})`, [`${call} = ${site}.asWritten();`])}`
       : `final weft.Call ${call} = ${choice};`;
-    return [...this.dispatch.before, ...(reenters ? [`final boolean ${this.outermost} = ${site}.descend();`] : []), declared, "try {"];
+    return [...this.dispatch.before, ...(reenters ? [`final boolean ${this.outermost} = ${site}.descend();`] : []),
+      declared, "try {"];
   }
 
   #ending() {
@@ -74,13 +78,15 @@ class Writer {
 
   #recording() {
     const { call, records } = this.dispatch;
-    return when(`${call}.isMeasured()`, records.length ? [`${call}.stop();`, ...records.map((text) => text.replaceAll(RESULT, this.result))] : []);
+    return when(`${call}.isMeasured()`, records.length
+      ? [`${call}.stop();`, ...records.map((text) => text.replaceAll(RESULT, this.result))] : []);
   }
 
   /** The branches, as the start of an expression or statement that the code as written ends. */
   #chain(isExpression = !this.facts.isVoid) {
     return this.dispatch.branches
-      .flatMap(({ condition, call }) => (!call ? [] : isExpression ? `${condition} ? ${call}\n\t\t: ` : `if (${condition})\n\t${call};\nelse `))
+      .flatMap(({ condition, call }) =>
+        (!call ? [] : isExpression ? `${condition} ? ${call}\n\t\t: ` : `if (${condition})\n\t${call};\nelse `))
       .join("");
   }
 
@@ -91,7 +97,8 @@ class Writer {
     const { result, expected } = this;
     const run = this.facts.isVoid
       ? [`${original};`]
-      : [`${this.facts.resultType || "var"} ${expected} = ${original};`, `${call}.check().compare(${result}, ${expected});`, `${result} = ${expected};`];
+      : [`${this.facts.resultType || "var"} ${expected} = ${original};`,
+        `${call}.check().compare(${result}, ${expected});`, `${result} = ${expected};`];
     return when(`${call}.again()`, [...checks.between, ...settings, ...run, ...checks.after, `${call}.again();`]);
   }
 
@@ -115,7 +122,8 @@ class Writer {
     const returns = branches.map(({ condition, call }) =>
       this.facts.isVoid ? block(`if (${condition})`, [`${call};`, "return;"]) : `if (${condition}) return ${call};`,
     );
-    const inside = [...(reenters ? when(this.outermost, settings) : settings), ...(this.isObserved ? this.#observedMethod() : []), ...returns];
+    const inside = [...(reenters ? when(this.outermost, settings) : settings),
+      ...(this.isObserved ? this.#observedMethod() : []), ...returns];
     primitives.scaffoldInside(this.facts.site, [...this.#opening(), ...inside.map(indented)].join("\n"), this.#ending());
   }
 
@@ -123,9 +131,11 @@ class Writer {
   statement() {
     const { call, checks, settings } = this.dispatch;
     const loop = checks ? [...when(`${call}.isChecked()`, checks.before), "while (true) {"] : [];
-    const repeat = checks ? [...when(`${call}.isRepeated()`, checks.after), `if (!${call}.again()) break;`, ...checks.between, "}"] : [];
+    const repeat = checks ? [...when(`${call}.isRepeated()`, checks.after), `if (!${call}.again()) break;`,
+      ...checks.between, "}"] : [];
     const first = [...loop, ...settings, this.#chain(false)].filter(Boolean).map(indented);
-    return [[...this.#opening(), ...first].join("\n"), [...[...this.#recording(), ...repeat].map(indented), this.#ending()].join("\n")];
+    return [[...this.#opening(), ...first].join("\n"),
+      [...[...this.#recording(), ...repeat].map(indented), this.#ending()].join("\n")];
   }
 
   /** The choice, where no `try` may stand. */
@@ -134,8 +144,10 @@ class Writer {
     if (!mayThrow) return [`final weft.Call ${call} = ${enter};`];
     // A lambda takes only variables that never change.
     const used = namesIn(enter);
-    const locals = this.facts.site.ancestor("function").descendants("vardecl").map(($variable) => $variable.name);
-    const copies = new Map(used.filter((name) => locals.includes(name)).map((name) => [name, primitives.freshName(`${name}_now`)]));
+    const locals = this.facts.site.ancestor("function").descendants("vardecl")
+      .map((/** @type {Vardecl} */ $variable) => $variable.name);
+    const copies = new Map(used.filter((name) => locals.includes(name))
+      .map((name) => [name, primitives.freshName(`${name}_now`)]));
     return [
       ...[...copies].map(([name, copy]) => `final var ${copy} = ${name};`),
       `final weft.Call ${call} = ${site}.orAsWritten(() -> ${replaceNames(enter, (name) => copies.get(name))});`,
@@ -145,10 +157,12 @@ class Writer {
   expression() {
     const { call, checks, settings } = this.dispatch;
     const { site, resultType } = this.facts;
-    const first = [...this.dispatch.before, ...this.#choiceInExpression(), ...settings, ...when(`${call}.isChecked()`, checks?.before), `${resultType || "var"} ${this.result} = ${this.#chain()}`];
+    const first = [...this.dispatch.before, ...this.#choiceInExpression(), ...settings,
+      ...when(`${call}.isChecked()`, checks?.before), `${resultType || "var"} ${this.result} = ${this.#chain()}`];
     const last = [...this.#recording(), ...this.#again(), `${call}.leave();`, `yield ${this.result};`];
     const opening = primitives.callContext(site) === "operand" ? "(" : "weft.Tuner.same(";
-    primitives.scaffoldAround(site, `${opening}switch (0) { default -> {\n${first.map(indented).join("\n")}`, `;\n${last.map(indented).join("\n")}\n} })`);
+    primitives.scaffoldAround(site, `${opening}switch (0) { default -> {\n${first.map(indented).join("\n")}`,
+      `;\n${last.map(indented).join("\n")}\n} })`);
   }
 }
 
@@ -163,9 +177,11 @@ export function weaveDispatch(facts, $prepared, dispatch) {
   if (isInExpression(facts, writer.isObserved)) return writer.expression();
   const [first, last] = writer.statement();
   if (facts.kind === "statement") {
-    for (const { condition, $block } of dispatch.branches) if ($block) primitives.scaffoldAround($block, `if (${condition}) `, " else");
+    for (const { condition, $block } of dispatch.branches) if ($block) primitives.scaffoldAround($block,
+      `if (${condition}) `, " else");
     return primitives.scaffoldInside($prepared, first, last);
   }
   const isStatement = isOwnStatement(facts.site);
-  primitives.scaffoldAround(isStatement ? facts.site.parent : facts.site, `{\n${indented(first)}`, `${isStatement ? "" : ";"}\n${indented(last)}\n}`);
+  primitives.scaffoldAround((isStatement && facts.site.parent)
+    || facts.site, `{\n${indented(first)}`, `${isStatement ? "" : ";"}\n${indented(last)}\n}`);
 }

@@ -46,7 +46,8 @@ export default class JavaInputs extends Inputs {
     const passing = held.length
       ? `for (weft.Call call = lane.choice(); call != null; call = call.next)\n\tif (${tests(held, "call.holds")}) return lane.pass(call);`
       : "weft.Call call = lane.choice();\nif (call != null) return lane.pass(call);";
-    const hash = keys.map(({ names }) => names.at(-1)).reduce((sum, name) => (sum ? `(${sum}) * 1000003 + ${name}` : name), "");
+    const hash = keys.map(({ names }) => names.at(-1))
+      .reduce((sum, name) => (sum ? `(${sum}) * 1000003 + ${name}` : name), "");
     const words = inputs.map(({ names }) => `, weft.Inputs.of(${names.join(", ")})`).join("");
     return functionText(`weft.Call enter(${inputs.flatMap(({ declared }) => declared).join(", ")})`, false, (body) =>
       body

@@ -5,7 +5,7 @@ import { keptVersions } from "../Generator.js";
 import { primitives } from "../Primitives.js";
 import { boundValuesAt, primitiveIn } from "./Values.js";
 
-/** @param {Joinpoint} $point */
+/** @type {($point: Joinpoint) => RecordJp} */
 const classOf = ($point) => $point.ancestor("record");
 
 export default class Kernel {
@@ -47,9 +47,11 @@ export default class Kernel {
       .flatMap((value) => value.inputs)
       .map((input) => inputs.bind({ ...input, value: atSite(input.value) }, facts.kind !== "call" && !algorithm));
 
-    const types = $copy.params.slice(variant.leading.length).map(($parameter) => primitiveIn($parameter.type.code) ?? "java.lang.Object");
+    const types = $copy.params.slice(variant.leading.length)
+      .map(($parameter) => primitiveIn($parameter.type.code) ?? "java.lang.Object");
     const result = $copy.returnType.code === "void" ? "void" : (primitiveIn($copy.returnType.code) ?? "<R> R");
-    const declared = [...this.receiver.map(() => "java.lang.Object self"), ...types.map((type, index) => `${type} argument${index}`)];
+    const declared = [...this.receiver.map(() => "java.lang.Object self"),
+      ...types.map((type, index) => `${type} argument${index}`)];
     /** What the generated class implements. */
     this.declaration = `interface ${this.face} {\n\t${result} run(${declared.join(", ")});\n}`;
 
@@ -73,12 +75,13 @@ export default class Kernel {
    */
   static #requireFit(version, $copy, { kind, site }) {
     const refuse = (/** @type {string} */ reason, /** @type {string} */ help) => {
-      throw new Refusal(`can't specialize version '${version}': ${reason}`, { notes: [{ at: site, message: "this is the site" }], help });
+      throw new Refusal(`can't specialize version '${version}': ${reason}`,
+        { notes: [{ at: site, message: "this is the site" }], help });
     };
     for (let $class = classOf($copy); $class; $class = classOf($class))
-      if (!($class.parent instanceof FileJp || $class.parent.instanceOf("record")))
+      if (!$class.parent?.instanceOf("file", "record"))
         refuse("it lies in a local or anonymous class", "specialize a method of a named class that it calls");
-    if ($copy.descendants("statement").some(($statement) => /^synchronized\s*\(/.test($statement.code) && !$statement.ancestor("lambda")))
+    if ($copy.descendants("statement").some((/** @type {Statement} */ $statement) => /^synchronized\s*\(/.test($statement.code) && !$statement.ancestor("lambda")))
       refuse("it has a synchronized block", "specialize a statement inside that block, or a method that it calls");
     if (kind === "call" && $copy.params.some(($parameter) => $parameter.code.includes("...")))
       refuse("this call passes variable arguments", "take the method as the site");

@@ -24,7 +24,8 @@ class JavaVariants extends Variants {
     const variant = super.copy(version, pins, leading);
     if (variant.callee || !variant.$code || leading.length === 0) return variant;
     for (const knob of leading) knob.publish();
-    primitives.scaffoldInside(variant.$code, leading.map(({ type, identifier, published }) => `final ${type} ${identifier} = ${published};`).join("\n"), "");
+    primitives.scaffoldInside(variant.$code,
+      leading.map(({ type, identifier, published }) => `final ${type} ${identifier} = ${published};`).join("\n"), "");
     return { ...variant, leading };
   }
 }
@@ -56,7 +57,8 @@ export class JavaTuning extends Weaver {
     const tests = isLast ? [] : [...pins].map(([knob, value]) => ` && ${this.values(knob)} == ${knob.literalOf(value)}`);
     const condition = `${this.call}.version() == ${version}${tests.join("")}`;
     if (!callee) return { condition, $block: $code };
-    return { condition, call: kernel?.call(this.className, this.call) ?? `${callee}(${argumentsOf(variant, this.values).join(", ")})` };
+    return { condition, call: kernel?.call(this.className,
+      this.call) ?? `${callee}(${argumentsOf(variant, this.values).join(", ")})` };
   }
 
   /**
@@ -88,10 +90,12 @@ export class JavaTuning extends Weaver {
     const isObserved = Boolean(checks) || records.length > 0;
     const original = isObserved ? this.originalCall(valueOf) : "";
     const branches = variants.map((variant, index) =>
-      this.#branch(variant, variants[index + 1]?.version !== variant.version, kernels.find((kernel) => kernel.variant === variant)),
+      this.#branch(variant, variants[index + 1]?.version !== variant.version,
+        kernels.find((kernel) => kernel.variant === variant)),
     );
     const withCopies = new Set(variants.filter(({ pins }) => pins.size > 0).map(({ version }) => version));
-    const isUnguarded = plan.measured ? isInExpression(plan.measured, this.goals.recorded.length > 0) : isInExpression(facts, isObserved);
+    const isUnguarded = plan.measured ? isInExpression(plan.measured, this.goals.recorded.length > 0)
+      : isInExpression(facts, isObserved);
     const description = this.description.text(this.identifying(before, variants, records), this.goals.description, [
       ...[...withCopies].map((version) => `weft_set_copies(tuner, ${version});`),
       ...(isUnguarded ? ["weft_set_unguarded(tuner);"] : []),
@@ -100,7 +104,8 @@ export class JavaTuning extends Weaver {
     primitives.scaffoldAbove(facts.site, this.#classText(description, kernels));
 
     const site = `${this.className}.SITE`;
-    const assignments = this.$update ? [] : space.knobs.flatMap((knob) => this.assigningAtSite(knob, valueOf, `${call}.version()`, `${call}.isAsWritten()`));
+    const assignments = this.$update ? []
+      : space.knobs.flatMap((knob) => this.assigningAtSite(knob, valueOf, `${call}.version()`, `${call}.isAsWritten()`));
     weaveDispatch(facts, this.$prepared ?? facts.site, {
       call,
       site,

@@ -64,7 +64,8 @@ function shapesAt($at, sources, role) {
  * @returns {{inputs: Input[], marks: string[]}[]}
  */
 export function boundValuesAt($at, values, at = host.here()) {
-  return shapesAt($at, values.map((text) => ({ text, at })), "value").map(({ text, base, counts, element, dimensions, type }) => {
+  return shapesAt($at, values.map((text) => ({ text, at })), "value")
+    .map(({ text, base, counts, element, dimensions, type }) => {
     const refusal = (/** @type {string} */ reason, /** @type {string} */ help) =>
       new Refusal(`can't specialize for '${text}': ${reason}`, { location: at, help });
     const otherwise = "put it in a local variable, and specialize a statement";
@@ -84,7 +85,8 @@ export function boundValuesAt($at, values, at = host.here()) {
       value: [base, ...lengths].join(", "),
       parameters: [`java.lang.Object${dimensions === 2 ? "[]" : ""}`, ...lengths.map(() => "long")],
     };
-    const last = { ...scalarInput(lengths[dimensions - 1], "int"), name: `the length of ${dimensions === 2 ? "a row of " : ""}${base}` };
+    const last = { ...scalarInput(lengths[dimensions - 1], "int"),
+      name: `the length of ${dimensions === 2 ? "a row of " : ""}${base}` };
     if (dimensions === 2) return { inputs: [last, contents], marks: [`bindRows(${base}, ${isWhole})`] };
     if (isWhole) return { inputs: [last, contents], marks: [`bind(${base}.length)`, `bindElements(${base})`] };
     return { inputs: [contents], marks: [`bindElements(${base})`] };
@@ -103,7 +105,8 @@ export function checksOf({ site, kind, carried, unset }, regions, call) {
   const check = `${call}.check()`;
   const shapes = shapesAt(site, regions, "checked region");
   const named = shapes.flatMap(({ text, at, base, counts, element, dimensions, type }) => {
-    const mistake = (/** @type {string} */ reason, help = "") => new StrategyError(`can't check '${text}': ${reason}`, { location: at, help });
+    const mistake = (/** @type {string} */ reason, help = "") =>
+      new StrategyError(`can't check '${text}': ${reason}`, { location: at, help });
     if (counts.length > dimensions) throw mistake(`'${base}' is a '${type.spelling}'`);
     if (!Object.hasOwn(PRIMITIVES, element) && !/^(java\.lang\.)?String$/.test(element))
       throw mistake(`a '${element}' can't be restored`, "name the fields and arrays that the site writes");

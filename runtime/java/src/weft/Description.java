@@ -18,6 +18,8 @@ public abstract class Description {
   /** The weft_site; 0 without the native library. */
   long site;
   int keyCount;
+  /** Whether a trigger, an update or a new goal must show in the very next call. */
+  boolean changesAtOnce;
   double[] initialKnobs = {};
   final List<Kernel> kernels = new ArrayList<>();
 
@@ -163,6 +165,7 @@ public abstract class Description {
   }
 
   protected static void weft_add_state(Description tuner, String name) {
+    tuner.changesAtOnce = true;
     tuner.say("state", name);
   }
 
@@ -176,6 +179,7 @@ public abstract class Description {
 
   protected static void weft_add_constraint(
       Description tuner, String goal, String field, String comparison, double value, double confidence, int priority) {
+    tuner.changesAtOnce = true;
     tuner.say(new String[] {"constraint", goal, field, comparison}, value, confidence, priority);
   }
 
@@ -184,6 +188,7 @@ public abstract class Description {
   }
 
   protected static void weft_set_option(Description tuner, int option, double value) {
+    tuner.changesAtOnce |= option >= WEFT_EVERY_CALLS;
     tuner.say("option", "", option, value);
   }
 

@@ -7,6 +7,7 @@ import java.util.Arrays;
 /** One thread's leave to run a choice in one scenario. It reads and counts in libweft's weft_lane, with no call. */
 public final class Lane {
   private static final int CALLS = 0, LIMIT = 1, CHOICE = 2;
+  private static final int BLOCK = 64, SINGLES = 4096;
 
   /** Another lane whose keys have a like hash. */
   public Lane next;
@@ -17,7 +18,10 @@ public final class Lane {
   private final long firstScalar;
   private long address;
   private LongBuffer memory;
-  private long choiceAddress, calls;
+  private long choiceAddress;
+  /** Calls that have been counted ahead, and those still to be counted one by one. */
+  private int prepaid;
+  private long singles;
   private Call choice;
 
   Lane(long[][] inputs, int keyCount, Lane next) {
@@ -41,6 +45,8 @@ public final class Lane {
   }
 
   void follow(Tuner tuner) {
+    prepaid = 0;
+    singles = tuner.changesAtOnce ? Long.MAX_VALUE : SINGLES;
     long now = memory.get(CHOICE);
     if (now == choiceAddress) return;
     choice = tuner.choiceAt(now);
@@ -61,13 +67,25 @@ public final class Lane {
 
   /** The head of the chain of choices that the lease covers; null once it is over. */
   public Call choice() {
-    LongBuffer lane = memory;
-    return lane.get(CHOICE) == choiceAddress && (calls = lane.get(CALLS)) < lane.get(LIMIT) ? choice : null;
+    return prepaid > 0 || isLeased() ? choice : null;
+  }
+
+  private boolean isLeased() {
+    return memory.get(CHOICE) == choiceAddress && memory.get(CALLS) < memory.get(LIMIT);
   }
 
   /** Counts the call that {@link #choice} has just allowed, and returns its choice. */
   public Call pass(Call chosen) {
-    memory.put(CALLS, calls + 1);
+    if (prepaid > 0) prepaid--;
+    else count();
     return chosen;
+  }
+
+  /** Reading the buffer costs more than all the rest, so a long lease is counted a block ahead. */
+  private void count() {
+    long calls = memory.get(CALLS);
+    if (singles > 0) singles--;
+    else prepaid = (int) Math.max(Math.min(memory.get(LIMIT) - calls, BLOCK) - 1, 0);
+    memory.put(CALLS, calls + 1 + prepaid);
   }
 }

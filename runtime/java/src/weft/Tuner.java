@@ -23,7 +23,8 @@ public abstract class Tuner extends Description {
 
   static {
     try {
-      askOutOfLine = MethodHandles.lookup().findVirtual(Tuner.class, "ask", MethodType.methodType(Call.class, long.class, long[][].class));
+      askOutOfLine = MethodHandles.lookup()
+          .findVirtual(Tuner.class, "ask", MethodType.methodType(Call.class, long.class, long[][].class));
     } catch (ReflectiveOperationException impossible) {
       throw new IllegalStateException(impossible);
     }

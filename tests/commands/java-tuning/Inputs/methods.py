@@ -15,9 +15,11 @@ def value(names: list[str], depth: int = 0) -> str:
         return pick([*names, *names, "a", "b", "size", str(random.randint(-2, 5))])
     x, y = value(names, depth + 1), value(names, depth + 1)
     return pick([
-        f"({x} {pick(['+', '-', '*', '&', '^', '<<', '>>>'])} {y})", f"({x} + {y})", f"({x} {pick('/%')} ({y} | 1))",
+        f"({x} {pick(['+', '-', '*', '&', '^', '<<', '>>>'])} {y})", f"({x} + {y})",
+        f"({x} {pick('/%')} ({y} | 1))",
         f"{pick('hhwwx')}[{index(names)}]", f"({test(names, depth + 1)} ? {x} : {y})", f"Math.max({x}, {y})",
-        f"(int) (c += {x})", f"(int) (d * {x})", pick(["a++", "--b", f"w[{index(names)}]++"]), f"helper({x}, {pick('hwx')})"])
+        f"(int) (c += {x})", f"(int) (d * {x})", pick(["a++", "--b", f"w[{index(names)}]++"]),
+        f"helper({x}, {pick('hwx')})"])
 
 
 def test(names: list[str], depth: int = 1) -> str:
@@ -46,9 +48,11 @@ def statement(names: list[str], depth: int) -> str:
     if kind == 9:
         return f"if ({test(names)}) {block(names, depth)} else {block(names, depth)}"
     if kind == 10:
-        ending = pick([f"catch (RuntimeException e{depth})", f"catch (ArithmeticException e{depth})", "finally"])
+        caught = pick(["RuntimeException", "ArithmeticException"])
+        ending = pick(["finally", f"catch ({caught} e{depth})", f"catch ({caught} e{depth})"])
         return f"try {block(names, depth)} {ending} {block(names, depth)}"
-    return f"switch ({value(names)}) {{ case 0: {block(names, depth)} case 3: {block(names, depth)} break; default: a++; }}"
+    cases = f"case 0: {block(names, depth)} case 3: {block(names, depth)} break; default: a++;"
+    return f"switch ({value(names)}) {{ {cases} }}"
 
 
 print("""import static weft.Kernel.*;

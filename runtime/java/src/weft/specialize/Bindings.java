@@ -115,10 +115,12 @@ final class Bindings {
 
   /** Whether the entry can make sure that this store changes no bound array. If so, it will. */
   boolean keepApart(Value array, int opcode) {
-    List<Path> bound = arrays.keySet().stream().filter(path -> arrays.get(path).element.getOpcode(IASTORE) == opcode).toList();
+    List<Path> bound = arrays.keySet().stream().filter(path -> arrays.get(path).element.getOpcode(IASTORE) == opcode)
+        .toList();
     if (bound.isEmpty()) return true;
     Path written = array.path != null ? array.path : array.rowOf;
-    if (written == null || bound.stream().anyMatch(path -> written.equals(array.path != null ? path : path.parent()))) return false;
+    if (written == null || bound.stream()
+        .anyMatch(path -> written.equals(array.path != null ? path : path.parent()))) return false;
     for (Path path : bound) apart.add(new Apart(written, array.path == null, path));
     return true;
   }

@@ -55,7 +55,8 @@ final class ClassMaker {
 
   /** @param knobs The method's first arguments, which the face leaves out. */
   Specializer.Generated make(List<Routine> routines, Class<?> face, List<Value> knobs, long site) {
-    writer.visit(V17, ACC_PUBLIC | ACC_FINAL | ACC_SUPER, name, null, "java/lang/Object", new String[] {Type.getInternalName(face)});
+    writer.visit(V17, ACC_PUBLIC | ACC_FINAL | ACC_SUPER, name, null, "java/lang/Object",
+        new String[] {Type.getInternalName(face)});
     for (Routine routine : routines) new Emitter(this, newStatic(routine.name(), routine.descriptor()), routine).emit();
     addGuard();
     addChoice(routines.get(0).name(), site);
@@ -69,12 +70,14 @@ final class ClassMaker {
   }
 
   void loadConstant(MethodVisitor out, Object value, Class<?> type) {
-    Constant constant = constants.computeIfAbsent(value, key -> new Constant("constant" + constants.size(), Type.getType(type)));
+    Constant constant = constants.computeIfAbsent(value,
+        key -> new Constant("constant" + constants.size(), Type.getType(type)));
     out.visitFieldInsn(GETSTATIC, name, constant.field, constant.type.getDescriptor());
   }
 
   private void loadParameter(MethodVisitor out, int index) {
-    out.visitVarInsn(parameters.get(index).getOpcode(ILOAD), parameters.subList(0, index).stream().mapToInt(Type::getSize).sum());
+    out.visitVarInsn(parameters.get(index).getOpcode(ILOAD), parameters.subList(0, index).stream()
+        .mapToInt(Type::getSize).sum());
   }
 
   private void loadParameters(MethodVisitor out) {
@@ -99,7 +102,8 @@ final class ClassMaker {
   }
 
   private static void require(MethodVisitor out, Label failed, String test, Type first, Type second) {
-    out.visitMethodInsn(INVOKESTATIC, Type.getInternalName(Guards.class), test, Type.getMethodDescriptor(Type.BOOLEAN_TYPE, first, second), false);
+    out.visitMethodInsn(INVOKESTATIC, Type.getInternalName(Guards.class), test,
+        Type.getMethodDescriptor(Type.BOOLEAN_TYPE, first, second), false);
     out.visitJumpInsn(IFEQ, failed);
   }
 
@@ -220,7 +224,8 @@ final class ClassMaker {
     out.visitMethodInsn(INVOKESTATIC, handles, "lookup", "()" + lookup, false);
     out.visitLdcInsn("_");
     out.visitLdcInsn(Type.getType(List.class));
-    out.visitMethodInsn(INVOKESTATIC, handles, "classData", "(" + lookup + "Ljava/lang/String;Ljava/lang/Class;)Ljava/lang/Object;", false);
+    out.visitMethodInsn(INVOKESTATIC, handles, "classData",
+        "(" + lookup + "Ljava/lang/String;Ljava/lang/Class;)Ljava/lang/Object;", false);
     int index = 0;
     for (Constant constant : constants.values()) {
       writer.visitField(ACC_STATIC | ACC_FINAL, constant.field, constant.type.getDescriptor(), null, null);

@@ -79,7 +79,8 @@ final class Emitter {
 
   static void push(MethodVisitor out, Value constant) {
     if (constant == Value.NULL) out.visitInsn(ACONST_NULL);
-    else if (!(constant.constant instanceof Integer number) || number != number.shortValue()) out.visitLdcInsn(constant.constant);
+    else if (!(constant.constant instanceof Integer number)
+        || number != number.shortValue()) out.visitLdcInsn(constant.constant);
     else if (number >= -1 && number <= 5) out.visitInsn(ICONST_0 + number);
     else out.visitIntInsn(number == number.byteValue() ? BIPUSH : SIPUSH, number);
   }
@@ -110,16 +111,19 @@ final class Emitter {
       out.visitLabel(start);
     }
     if (op.handle == null) op.instruction.accept(out);
-    else out.visitMethodInsn(INVOKEVIRTUAL, "java/lang/invoke/MethodHandle", "invokeExact", op.handle.type().descriptorString(), false);
+    else out.visitMethodInsn(INVOKEVIRTUAL, "java/lang/invoke/MethodHandle", "invokeExact", op.handle.type()
+        .descriptorString(), false);
     if (op.frames != null) out.visitLabel(end);
-    if (op.handle != null && op.result != null && op.result.type == Value.OBJECT) out.visitTypeInsn(CHECKCAST, declaredResultOf(op).getInternalName());
+    if (op.handle != null && op.result != null
+        && op.result.type == Value.OBJECT) out.visitTypeInsn(CHECKCAST, declaredResultOf(op).getInternalName());
     if (op.opcode() == NEW) out.visitInsn(POP);
     if (op.makesThrowable) mend(op.frames);
     return op.result;
   }
 
   private static Type declaredResultOf(Op op) {
-    return op.instruction instanceof FieldInsnNode field ? Type.getType(field.desc) : Type.getReturnType(((MethodInsnNode) op.instruction).desc);
+    return op.instruction instanceof FieldInsnNode field ? Type.getType(field.desc)
+        : Type.getReturnType(((MethodInsnNode) op.instruction).desc);
   }
 
   private void protect(Op op, Label start, Label end) {

@@ -80,7 +80,8 @@ final class Evaluator {
       case LDC -> leave(instruction, List.of(), Value.OBJECT, true).result.isNonNull = true;
       case NEW -> allocate((TypeInsnNode) instruction);
       case NEWARRAY, ANEWARRAY -> newArray(instruction, state.pop());
-      case MULTIANEWARRAY -> leave(instruction, pop(((MultiANewArrayInsnNode) instruction).dims), Value.OBJECT, false).result.isNonNull = true;
+      case MULTIANEWARRAY -> leave(instruction, pop(((MultiANewArrayInsnNode) instruction).dims), Value.OBJECT, false)
+          .result.isNonNull = true;
       case ARRAYLENGTH -> {
         Value array = state.pop();
         Value known = array.path != null ? bindings.scalarAt(array.path.then(Path.LENGTH)) : array.length;
@@ -110,7 +111,8 @@ final class Evaluator {
     Value known = Arithmetic.fold(opcode, operands);
     if (known != null) return known;
     Number right = operands.get(operands.size() - 1).constant;
-    if (right instanceof Integer number && number == (opcode == IMUL ? 1 : 0) && (opcode == IADD || opcode == ISUB || opcode == IMUL))
+    if (right instanceof Integer number && number == (opcode == IMUL ? 1 : 0)
+        && (opcode == IADD || opcode == ISUB || opcode == IMUL))
       return operands.get(0);
     leave(new InsnNode(opcode), operands, Arithmetic.resultOf(opcode), !Arithmetic.mayThrow(opcode, operands));
     return flow.state.pop();
@@ -263,7 +265,8 @@ final class Evaluator {
         || (member.modifiers() & (Modifier.PRIVATE | Modifier.FINAL)) != 0
         || Modifier.isFinal(linker.classOf(call.owner).getModifiers());
     if (!isFixed) member = isReceiver(arguments.get(0)) ? linker.onHost(call) : null;
-    if (member == null || (isStatic ? mayInitialize(member.declaring()) : !isFixed && member.declaring().isInterface())) return null;
+    if (member == null || (isStatic ? mayInitialize(member.declaring()) : !isFixed
+        && member.declaring().isInterface())) return null;
     Body body = linker.inlinable(member.declaring(), call);
     if (body == null || !flow.mayEnter(body)) return null;
     if (!isFixed) bindings.inherited.add(call.name);

@@ -116,7 +116,8 @@ final class Linker {
       case GETFIELD -> lookup.findGetter(owner, name, type.returnType());
       case PUTFIELD -> lookup.findSetter(owner, name, type.returnType());
       case INVOKESTATIC -> lookup.findStatic(owner, name, type);
-      case INVOKESPECIAL -> name.equals("<init>") ? lookup.findConstructor(owner, type) : lookup.findSpecial(owner, name, type, host);
+      case INVOKESPECIAL -> name.equals("<init>") ? lookup.findConstructor(owner, type)
+          : lookup.findSpecial(owner, name, type, host);
       default -> lookup.findVirtual(owner, name, type);
     };
   }
@@ -132,11 +133,14 @@ final class Linker {
     MethodHandle handle = find(opcode, named, name, descriptor);
     MethodHandleInfo info = lookup.revealDirect(handle);
     Class<?> declaring = info.getDeclaringClass();
-    boolean isNeighbour = declaring.getClassLoader() == host.getClassLoader() && declaring.getPackageName().equals(host.getPackageName());
-    boolean needsHandle = (opcode == INVOKESPECIAL && !name.equals("<init>")) || (Modifier.isProtected(info.getModifiers()) && !isNeighbour);
+    boolean isNeighbour = declaring.getClassLoader() == host.getClassLoader()
+        && declaring.getPackageName().equals(host.getPackageName());
+    boolean needsHandle = (opcode == INVOKESPECIAL && !name.equals("<init>"))
+        || (Modifier.isProtected(info.getModifiers()) && !isNeighbour);
     if (needsHandle && user != host) throw new IllegalAccessException("'" + name + "' is for " + user.getName() + " alone");
     if (needsHandle) lookup.accessClass(handle.type().returnType().isPrimitive() ? Object.class : handle.type().returnType());
-    return new Member(declaring, info.getModifiers(), needsHandle ? handle.asFixedArity().asType(handle.type().erase()) : null);
+    return new Member(declaring, info.getModifiers(), needsHandle ? handle.asFixedArity().asType(handle.type().erase())
+        : null);
   }
 
   /** The method that a call on the host itself, and no subclass, runs. */
@@ -163,7 +167,8 @@ final class Linker {
     if (constant instanceof Type type) {
       checkTypes(type);
     } else if (constant instanceof Handle handle) {
-      int opcode = List.of(INVOKEVIRTUAL, INVOKESTATIC, INVOKESPECIAL, INVOKESPECIAL, INVOKEINTERFACE).get(handle.getTag() - H_INVOKEVIRTUAL);
+      int opcode = List.of(INVOKEVIRTUAL, INVOKESTATIC, INVOKESPECIAL, INVOKESPECIAL, INVOKEINTERFACE)
+          .get(handle.getTag() - H_INVOKEVIRTUAL);
       checkTypes(Type.getType(handle.getDesc()));
       if (resolve(host, opcode, handle.getOwner(), handle.getName(), handle.getDesc()).handle != null)
         throw new IllegalAccessException("only its own class can refer to '" + handle.getName() + "'");

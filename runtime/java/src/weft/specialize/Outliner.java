@@ -107,7 +107,8 @@ final class Outliner {
   }
 
   private Op get(Value value) {
-    Op op = new Op(new InsnNode(value.type.getOpcode(IALOAD)), List.of(arrays.get(TYPES.indexOf(value.type)), placeOf(value)));
+    Op op = new Op(new InsnNode(value.type.getOpcode(IALOAD)),
+        List.of(arrays.get(TYPES.indexOf(value.type)), placeOf(value)));
     op.result = value;
     return op;
   }

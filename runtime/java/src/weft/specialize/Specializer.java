@@ -39,7 +39,8 @@ public final class Specializer {
     /** An instance of a new hidden class, which lasts only as long as the instance does. */
     public Object load() {
       try {
-        MethodHandles.Lookup made = host.defineHiddenClassWithClassData(bytes, constants, true, MethodHandles.Lookup.ClassOption.NESTMATE);
+        MethodHandles.Lookup made = host.defineHiddenClassWithClassData(bytes, constants, true,
+            MethodHandles.Lookup.ClassOption.NESTMATE);
         return made.findConstructor(made.lookupClass(), MethodType.methodType(void.class)).invoke();
       } catch (Throwable problem) {
         throw new IllegalStateException(problem);
@@ -72,14 +73,17 @@ public final class Specializer {
    * @param id The method's name, a space, and what tells its class file from one that has since taken its place.
    * @param site For counting failed guards; or 0.
    */
-  public static Generated generate(MethodHandles.Lookup host, String id, Class<?> face, double[] knobs, long[][] inputs, long site) {
+  public static Generated generate(MethodHandles.Lookup host, String id, Class<?> face, double[] knobs, long[][] inputs,
+      long site) {
     Linker linker = new Linker(host);
     ClassNode file = linker.classFileOf(linker.host);
     for (MethodNode method : file == null ? List.<MethodNode>of() : file.methods) {
       if (!id.startsWith(method.name + " ")) continue;
       for (AbstractInsnNode step : method.instructions)
-        if (step instanceof MethodInsnNode call && isMarks(call) && call.getPrevious() instanceof LdcInsnNode text && id.equals(text.cst))
-          return dumped(id, new Specializer(linker, new Body(linker.host, file.sourceFile, method), call, knobs, inputs).fit(face, site));
+        if (step instanceof MethodInsnNode call && isMarks(call) && call.getPrevious() instanceof LdcInsnNode text
+            && id.equals(text.cst))
+          return dumped(id, new Specializer(linker, new Body(linker.host, file.sourceFile, method), call, knobs, inputs)
+              .fit(face, site));
     }
     throw new Unfit("the class file of " + linker.host.getName() + " can't be read, or has changed");
   }
@@ -108,7 +112,8 @@ public final class Specializer {
           return new ClassMaker(linker, root, bindings).make(List.of(routine), face, knobs, site);
         } catch (TooLarge whole) {
           routine.ops().forEach(Op::renewLabel);
-          return new ClassMaker(linker, root, bindings).make(Outliner.split(ClassMaker.nameFor(root), routine), face, knobs, site);
+          return new ClassMaker(linker, root, bindings)
+              .make(Outliner.split(ClassMaker.nameFor(root), routine), face, knobs, site);
         }
       } catch (TooLarge evenSplit) {
         continue;
@@ -129,7 +134,8 @@ public final class Specializer {
         parameter.path = Path.ofParameter(index);
         parameter.isNonNull = index < firstKnob;
         parameters.add(parameter);
-        Value known = index >= firstKnob && index < firstKnob + knobs.size() ? knobs.get(index - firstKnob) : bindings.scalarAt(parameter.path);
+        Value known = index >= firstKnob && index < firstKnob + knobs.size() ? knobs.get(index - firstKnob)
+            : bindings.scalarAt(parameter.path);
         arguments.add(known == null ? parameter : known);
       }
       Flow flow = new Flow(linker, bindings, escaping, budget);
