@@ -12,6 +12,7 @@ public final class Lane {
   /** Another lane whose keys have a like hash. */
   public Lane next;
 
+  final Thread owner = Thread.currentThread();
   private final long[][] keys;
   private final long[] scalars;
   /** Spares most sites a load. */

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * thread's lanes and, only where none lets it pass, asks {@link #enterSlowly}.
  */
 public abstract class Tuner extends Description {
-  private static final int BUCKETS = 64, LONGEST_CHAIN = 8;
+  private static final int BUCKETS = 64, SHORTCUTS = 256, LONGEST_CHAIN = 8;
 
   /**
    * {@link #ask}, which is hot while a site explores. Were it inlined, the site would be too large to be inlined in
@@ -32,18 +32,13 @@ public abstract class Tuner extends Description {
 
   /** What one thread has at this site. */
   private static final class Slot {
-    final Thread owner;
     final Lane[] lanes = new Lane[BUCKETS];
     boolean isInside;
-
-    Slot(Thread owner) {
-      this.owner = owner;
-    }
   }
 
   private final ThreadLocal<Slot> slots = new ThreadLocal<>();
-  /** By thread id. It spares most threads the look-up in {@link #slots}. */
-  private final Slot[] shortcuts = new Slot[BUCKETS];
+  /** The heads of buckets, of whichever thread came last. They spare most calls the look-up in {@link #slots}. */
+  private final Lane[] shortcuts = new Lane[SHORTCUTS];
   /** By address. They are soft so that the generated classes of losers can be unloaded. */
   private final Map<Long, SoftReference<Call>> choices = new ConcurrentHashMap<>();
   private Call asWritten;
@@ -64,35 +59,35 @@ public abstract class Tuner extends Description {
   }
 
   private Slot slot() {
-    Thread thread = Thread.currentThread();
-    Slot slot = shortcuts[shortcutOf(thread)];
-    if (slot != null && slot.owner == thread) return slot;
-    if ((slot = slots.get()) == null) slots.set(slot = new Slot(thread));
-    return slot;
+    Slot slot = slots.get();
+    return slot != null ? slot : newSlot();
   }
 
-  private static int shortcutOf(Thread thread) {
-    return (int) thread.getId() & BUCKETS - 1;
-  }
-
-  /** Lets go of threads that have ended, and of the generated classes that their lanes hold. */
-  private void claimShortcut(Slot slot) {
-    int own = shortcutOf(slot.owner);
-    if (shortcuts[own] == slot) return;
-    for (int at = 0; at < BUCKETS; at++) {
-      Slot other = shortcuts[at];
-      if (other != null && !other.owner.isAlive()) shortcuts[at] = null;
+  /** Also lets go of threads that have ended, and of the generated classes that their lanes hold. */
+  private Slot newSlot() {
+    for (int at = 0; at < SHORTCUTS; at++) {
+      Lane lane = shortcuts[at];
+      if (lane != null && !lane.owner.isAlive()) shortcuts[at] = null;
     }
-    if (shortcuts[own] == null) shortcuts[own] = slot;
+    Slot slot = new Slot();
+    slots.set(slot);
+    return slot;
   }
 
   private static int bucketOf(long hash) {
     return (int) (hash * 0x9e3779b97f4a7c15L >>> 58);
   }
 
+  /** No two buckets of a thread have the same. */
+  private static int shortcutOf(Thread thread, long hash) {
+    return bucketOf(hash) + 5 * (int) thread.getId() & SHORTCUTS - 1;
+  }
+
   /** The first of this thread's lanes that may have keys with this hash, or null. */
   protected final Lane lanes(long hash) {
-    return slot().lanes[bucketOf(hash)];
+    Thread thread = Thread.currentThread();
+    Lane lane = shortcuts[shortcutOf(thread, hash)];
+    return lane == null || lane.owner == thread ? lane : slot().lanes[bucketOf(hash)];
   }
 
   /** Whether every call runs the code as written. */
@@ -132,11 +127,13 @@ public abstract class Tuner extends Description {
 
   private Call ask(long hash, long[][] inputs) {
     Slot slot = slot();
-    claimShortcut(slot);
     long[] result = new long[4];
     Native.enter(site, inputs, result);
     if (result[2] != 0) return new Call(this, choiceAt(result[0]), result[2], result[3] != 0);
-    if (result[1] != 0) laneAt(slot.lanes, bucketOf(hash), result[1], inputs).follow(this);
+    if (result[1] != 0) {
+      laneAt(slot.lanes, bucketOf(hash), result[1], inputs).follow(this);
+      shortcuts[shortcutOf(Thread.currentThread(), hash)] = slot.lanes[bucketOf(hash)];
+    }
     return choiceAt(result[0]);
   }
 
