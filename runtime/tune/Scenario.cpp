@@ -314,7 +314,8 @@ bool Scenario::isWarm(Candidate& candidate, const Outcome& outcome) {
   const Version& version = description.versions[candidate.configuration.version];
   const Candidate*& first = context_.firstToWarm[candidate.configuration.version];
   bool isNewCode = !first || first == &candidate || version.generate || version.hasCopies;
-  if (!candidate.warmth.take(outcome.sample[0], outcome.excuse, description.compilerActivity(), isNewCode)) return false;
+  if (!candidate.warmth.take(outcome.sample[0], outcome.excuse, description.compilerActivity(), isNewCode))
+    return false;
   if (!first) first = &candidate;
   return true;
 }

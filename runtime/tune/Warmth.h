@@ -25,7 +25,8 @@ public:
     // One compile may be another method's. Several in a row are likely this one's.
     const bool isClimbing = (isNewCode && !reached_) || disturbances_ > 2;
     const bool isRested = quiet_.covers(isClimbing ? longQuiet : shortQuiet) && excuse < 50e-6 + seconds / 5;
-    const bool isWarm = isRested || seconds >= longCall || spent_.covers(isNewCode ? longPatience : shortPatience);
+    const bool isWarm =
+        isRested || seconds >= longCall || spent_.covers(isNewCode ? longPatience : shortPatience);
     if (!isWarm) spent_.add(seconds);
     if (isWarm) disturbances_ = 0;
     reached_ |= isWarm;

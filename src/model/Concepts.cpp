@@ -11,8 +11,9 @@ void guardCode(Call& c) {
   // The second may cost a parse, which ends the first node's life.
   for (const size_t index : {0, 1}) nodeToEdit(c.program, c.point(index));
   const Node& first = nodeToEdit(c.program, c.point(0));
-  (isJava(first) ? java::guardStretch : guardStretch)(c.program, first, nodeToEdit(c.program, c.point(1)),
-               {c.text(2), c.text(3), c.text(4), c.text(5), c.text(6)});
+  (isJava(first) ? java::guardStretch : guardStretch)(
+      c.program, first, nodeToEdit(c.program, c.point(1)),
+      {c.text(2), c.text(3), c.text(4), c.text(5), c.text(6)});
 }
 
 std::vector<const Node*> codeBetween(Call& c) {

@@ -73,7 +73,8 @@ int allows(const Site& site, int version, const double* knobs, const weft_input*
 
 void shape(const Site& site, weft_space* space, const weft_input* inputs) {
   if (Upcall call(site); call)
-    call.invoke("callRanges", "(J[[J)I", 0, addressOf(space), wordsOf(call.env, site.draft.description, inputs));
+    call.invoke("callRanges", "(J[[J)I", 0, addressOf(space),
+                wordsOf(call.env, site.draft.description, inputs));
 }
 
 int rule(const Site& site, double* knobs, const weft_input* inputs) {
@@ -109,10 +110,10 @@ int generate(const void* data, weft_request* request) {
   if (!request->hot) return WEFT_PENDING;
   Upcall call(site);
   if (!call) return WEFT_PENDING;
-  const int answer = call.invoke("callGenerator", "(JI[D[[J)I", WEFT_PENDING, addressOf(request),
-                                 runtime::indexOfName(description.versions, request->version),
-                                 knobsOf(call.env, site, request->knobs),
-                                 wordsOf(call.env, description, request->inputs));
+  const int answer =
+      call.invoke("callGenerator", "(JI[D[[J)I", WEFT_PENDING, addressOf(request),
+                  runtime::indexOfName(description.versions, request->version),
+                  knobsOf(call.env, site, request->knobs), wordsOf(call.env, description, request->inputs));
   if (answer == WEFT_READY) request->code = reinterpret_cast<weft_code>(request);
   return answer;
 }

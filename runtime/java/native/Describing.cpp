@@ -39,7 +39,8 @@ const std::map<std::string_view, Statement>& statements() {
       {"identity", [](const Said& s) { weft_set_identity(s.tuner, s.texts[0]); }},
       {"knob",
        [](const Said& s) {
-         weft_add_knob(s.tuner, s.texts[0], s.whole(0), rangeIn(std::span(s.numbers).subspan(2)), s.numbers[1]);
+         weft_add_knob(s.tuner, s.texts[0], s.whole(0), rangeIn(std::span(s.numbers).subspan(2)),
+                       s.numbers[1]);
        }},
       {"named_knob",
        [](const Said& s) {
@@ -54,7 +55,8 @@ const std::map<std::string_view, Statement>& statements() {
       {"term", [](const Said& s) { weft_add_term(s.tuner, s.texts[0], s.numbers[0]); }},
       {"constraint",
        [](const Said& s) {
-         weft_add_constraint(s.tuner, s.texts[0], s.texts[1], s.texts[2], s.numbers[0], s.numbers[1], s.whole(2));
+         weft_add_constraint(s.tuner, s.texts[0], s.texts[1], s.texts[2], s.numbers[0], s.numbers[1],
+                             s.whole(2));
        }},
       {"points", [](const Said& s) { weft_load_points(s.tuner, s.texts[0]); }},
       {"option", [](const Said& s) { weft_set_option(s.tuner, s.whole(0), s.numbers[1]); }},

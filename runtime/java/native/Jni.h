@@ -9,8 +9,9 @@
 #include "tune/Inputs.h"
 
 /// Defines a method of weft.Native.
-#define WEFT_NATIVE(result, name, ...) \
-  extern "C" JNIEXPORT result JNICALL Java_weft_Native_##name([[maybe_unused]] JNIEnv* env, jclass, __VA_ARGS__)
+#define WEFT_NATIVE(result, name, ...)                                                              \
+  extern "C" JNIEXPORT result JNICALL Java_weft_Native_##name([[maybe_unused]] JNIEnv* env, jclass, \
+                                                              __VA_ARGS__)
 
 namespace weft::java {
 

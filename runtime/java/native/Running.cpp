@@ -34,7 +34,8 @@ WEFT_NATIVE(void, enter, jlong site, jobjectArray words, jlongArray result) {
   static constinit thread_local weft_slot slot{};
   const GivenInputs inputs(env, describedAt(site), words);
   putCall(env,
-          weft_enter_slowly(pointerIn<Site>(site), &slot, inputs.data(), describedAt(site).keyCount, inputs.size()),
+          weft_enter_slowly(pointerIn<Site>(site), &slot, inputs.data(), describedAt(site).keyCount,
+                            inputs.size()),
           result);
 }
 
@@ -90,7 +91,8 @@ WEFT_NATIVE(jobjectArray, readChoice, jlong site, jlong address, jlongArray fiel
   return wordsOf(env, describedAt(site), choice.inputs_, choice.code ? choice.bound_ : 0);
 }
 
-WEFT_NATIVE(jlong, newMark, jint kind, jbyteArray name, jbyteArray file, jint line, jint column, jint endLine) {
+WEFT_NATIVE(jlong, newMark, jint kind, jbyteArray name, jbyteArray file, jint line, jint column,
+            jint endLine) {
   const auto kept = [&](jbyteArray text) { return (new std::string(textIn(env, text)))->c_str(); };
   return addressOf(new weft_mark{"on", 0, kind, kept(name), kept(file), static_cast<unsigned>(line),
                                  static_cast<unsigned>(column), static_cast<unsigned>(endLine)});

@@ -55,14 +55,15 @@ void completeCall(Program& program, Site& site) {
   const Node& callee = *call.child(Role::Callee);
   const CallContext context = contextOf(call);
   const auto refuse = [&](const char* reason) {
-    refuseAt(program, call, fmt::format("can't tune this call of '{}': {}", nameOf(call), reason), "this is the site",
-             "take the method that it calls, or the statement around it, as the site");
+    refuseAt(program, call, fmt::format("can't tune this call of '{}': {}", nameOf(call), reason),
+             "this is the site", "take the method that it calls, or the statement around it, as the site");
   };
   constexpr unsigned firstWithSwitchExpressions = 14;
   if (call.symbol && call.symbol->name == "<init>") refuse("it calls a constructor");
   if (context == CallContext::Alone && site.isVoid && call.parent->kind != Kind::Lambda)
     refuse("it stands in the header of a loop");
-  if (context != CallContext::Statement && !site.isVoid && call.tree->universe->standard < firstWithSwitchExpressions)
+  if (context != CallContext::Statement && !site.isVoid &&
+      call.tree->universe->standard < firstWithSwitchExpressions)
     refuse("before Java 14 an expression can't hold the code that chooses");
   site.object = program.textOf(*call.tree, {callee.range.begin, callee.name.begin});
   site.templateArguments.clear();
@@ -81,16 +82,20 @@ const Node& markedStatement(const Program& program, const Node& node) {
   const Node* statement = &node;
   while (!statement->isStatement()) {
     const Node* parent = statement->parent;
-    const bool isAllOfIt = parent && (parent->kind == Kind::ExpressionStatement || parent->kind == Kind::Return ||
-                                      parent->kind == Kind::Variable || parent->kind == Kind::DeclarationStatement ||
-                                      (parent->kind == Kind::Binary && parent->text == "="));
+    const bool isAllOfIt =
+        parent && (parent->kind == Kind::ExpressionStatement || parent->kind == Kind::Return ||
+                   parent->kind == Kind::Variable || parent->kind == Kind::DeclarationStatement ||
+                   (parent->kind == Kind::Binary && parent->text == "="));
     if (!isAllOfIt)
-      refuseAt(program, node, "can't mark a part of an expression in Java", "this is it", "mark its statement");
+      refuseAt(program, node, "can't mark a part of an expression in Java", "this is it",
+               "mark its statement");
     statement = parent;
   }
   if (statement->role == Role::Init || statement->is(Flag::Yields))
-    refuseAt(program, node, "can't mark this: it is no statement by itself", "this is it", "mark the statement around it");
-  while (statement->kind == Kind::Case && statement->child(Role::Body)) statement = statement->child(Role::Body);
+    refuseAt(program, node, "can't mark this: it is no statement by itself", "this is it",
+             "mark the statement around it");
+  while (statement->kind == Kind::Case && statement->child(Role::Body))
+    statement = statement->child(Role::Body);
   return withJavaLabels(*statement);
 }
 
@@ -106,7 +111,8 @@ CallContext contextOf(const Node& call) {
   const Node& parent = *call.parent;
   if (parent.kind == Kind::ExpressionStatement && !parent.is(Flag::Yields))
     return parent.role == Role::Init ? CallContext::Alone : CallContext::Statement;
-  const bool isAlone = parent.kind == Kind::Lambda || call.role == Role::Step || (parent.kind == Kind::Binary && parent.text == ",");
+  const bool isAlone = parent.kind == Kind::Lambda || call.role == Role::Step ||
+                       (parent.kind == Kind::Binary && parent.text == ",");
   return isAlone ? CallContext::Alone : CallContext::Operand;
 }
 
@@ -114,7 +120,8 @@ void completeSite(Program& program, Site& site) {
   const Node& node = *site.node;
   const Type* result = node.kind == Kind::Function ? node.symbol->type->element : node.type;
   if (node.kind == Kind::Function && node.is(Flag::Constructor))
-    refuseAt(program, node, "can't tune or measure a constructor", "this is it", "take a statement or a call inside it");
+    refuseAt(program, node, "can't tune or measure a constructor", "this is it",
+             "take a statement or a call inside it");
   if (node.kind == Kind::Call) completeCall(program, site);
   if (!node.isStatement()) {
     const std::string& spelling = result->unqualified->spelling;
@@ -137,7 +144,8 @@ void completeSite(Program& program, Site& site) {
 
 EditPlan planProbes(const Node& place, const std::vector<std::pair<std::string, std::string>>& labelled) {
   std::string probes = "{ java.lang.Object weft_probe;";
-  for (const auto& [label, text] : labelled) probes += fmt::format(" weft_probe = {}; weft_probe = ({});", label, text);
+  for (const auto& [label, text] : labelled)
+    probes += fmt::format(" weft_probe = {}; weft_probe = ({});", label, text);
   probes += " }";
   EditPlan plan;
   if (place.isExpression() && place.parent->kind == Kind::Lambda && returnsNothing(place.type))
@@ -152,8 +160,9 @@ EditPlan planProbes(const Node& place, const std::vector<std::pair<std::string, 
     return plan.insert(first ? first->range : openingOf(*statement), Side::After, probes);
   }
   statement = &withJavaLabels(*statement);
-  return listedAs(*statement).parent->kind == Kind::Block ? plan.insert(statement->range, Side::Before, probes)
-                                                          : plan.wrap(statement->range, "{" + probes, "}");
+  return listedAs(*statement).parent->kind == Kind::Block
+             ? plan.insert(statement->range, Side::Before, probes)
+             : plan.wrap(statement->range, "{" + probes, "}");
 }
 
 std::string standInFor(const Type* type) {
@@ -174,20 +183,25 @@ Range outermostMemberAround(const Program& program, const Node& node) {
 
 Callee calleeBeside(const Symbol& method, const std::string& name) {
   if (!hasWord(method.modifiers, "static")) return {name, true};
-  return {method.owner->isLocal || method.owner->qualifiedName.empty() ? name : method.owner->qualifiedName + "." + name};
+  return {method.owner->isLocal || method.owner->qualifiedName.empty()
+              ? name
+              : method.owner->qualifiedName + "." + name};
 }
 
 std::string shortened(const std::string& name, const Node& user) {
   const Node* record = user.ancestor(Kind::Record);
   const std::size_t dot = name.rfind('.');
-  return record && dot != std::string::npos && name.substr(0, dot) == record->symbol->qualifiedName ? name.substr(dot + 1) : name;
+  return record && dot != std::string::npos && name.substr(0, dot) == record->symbol->qualifiedName
+             ? name.substr(dot + 1)
+             : name;
 }
 
 OutlinedCopy outlineCopy(Program& program, const Node& statement, const std::string& name,
                          const std::string& leadingParameters) {
   const Node& function = *ownerFunctionOf(statement);
   const auto refuse = [&](const Node& at, const std::string& reason) {
-    refuseAt(program, at, "can't specialize this statement: " + reason, "here", "take the method as the site");
+    refuseAt(program, at, "can't specialize this statement: " + reason, "here",
+             "take the method as the site");
   };
   for (const Node* jump : jumpsOutOf(statement))
     if (jump->kind != Kind::Throw) refuse(*jump, "a jump leaves it");
@@ -200,13 +214,17 @@ OutlinedCopy outlineCopy(Program& program, const Node& statement, const std::str
   for (const Symbol* variable : outerLocalsIn(statement)) {
     const std::string declared = variable->type->unqualified->spelling + " " + variable->name;
     const bool isPassed = needsIncoming(statement, *variable);
-    if (isPassed) parameters.push_back(declared), copy.arguments.push_back(variable->name);
-    else locals += inner + declared + ";\n";
+    if (isPassed)
+      parameters.push_back(declared), copy.arguments.push_back(variable->name);
+    else
+      locals += inner + declared + ";\n";
     if (!assignsTo(statement, *variable)) continue;
     // A handler would see the value that the variable had when the exception was thrown.
-    for (const Node* outerTry = statement.ancestor(Kind::Try); outerTry; outerTry = outerTry->ancestor(Kind::Try))
+    for (const Node* outerTry = statement.ancestor(Kind::Try); outerTry;
+         outerTry = outerTry->ancestor(Kind::Try))
       if (!declares(*outerTry, *variable))
-        refuse(statement, fmt::format("it changes '{}', which is declared outside the 'try' around it", variable->name));
+        refuse(statement,
+               fmt::format("it changes '{}', which is declared outside the 'try' around it", variable->name));
     if (!isLiveAfter(statement, *variable)) continue;
     if (!ending.empty()) refuse(statement, "it changes more than one local variable that is read later");
     result = variable->type->unqualified->spelling;
@@ -215,13 +233,15 @@ OutlinedCopy outlineCopy(Program& program, const Node& statement, const std::str
   }
   const std::string& generics = function.symbol->typeParameters;
   // Only generated code calls it, which needs no handler.
-  const std::string header =
-      fmt::format("private {}{}{} {}({}) throws java.lang.Throwable {{\n", function.is(Flag::Static) ? "static " : "",
-                  generics.empty() ? "" : generics + " ", result, name, joinedWith(parameters, ", "));
-  const Snippet text = header + locals + inner + indentedCopy(program, *statement.tree, wholeExtentOf(statement), inner, {}) +
+  const std::string header = fmt::format(
+      "private {}{}{} {}({}) throws java.lang.Throwable {{\n", function.is(Flag::Static) ? "static " : "",
+      generics.empty() ? "" : generics + " ", result, name, joinedWith(parameters, ", "));
+  const Snippet text = header + locals + inner +
+                       indentedCopy(program, *statement.tree, wholeExtentOf(statement), inner, {}) +
                        (ending + "\n" + outer + "}");
-  program.apply(*function.tree, EditPlan().insert(wholeExtentOf(function), Side::Before,
-                                                  Snippet::marked(copy.function.state().mark, text) + ("\n\n" + outer)));
+  program.apply(*function.tree,
+                EditPlan().insert(wholeExtentOf(function), Side::Before,
+                                  Snippet::marked(copy.function.state().mark, text) + ("\n\n" + outer)));
   return copy;
 }
 
@@ -233,36 +253,45 @@ void guardStretch(Program& program, const Node& first, const Node& last, const S
   if (body->kind == Kind::Block && &first == &last && body->role == Role::Body && !isSwitch(*body->parent)) {
     const Node* call = constructorCallIn(*body);
     const Range inside{call ? call->range.end : openingOf(*body).end, closingOf(*body).begin};
-    if (inside.empty()) plan.insert(closingOf(*body), Side::Before, Snippet::hidden(opening + closing));
-    else addWrap(plan, inside, Snippet::hidden(" " + opening), Snippet::hidden(closing + " "), layer::bodyEdge);
+    if (inside.empty())
+      plan.insert(closingOf(*body), Side::Before, Snippet::hidden(opening + closing));
+    else
+      addWrap(plan, inside, Snippet::hidden(" " + opening), Snippet::hidden(closing + " "), layer::bodyEdge);
     return program.apply(tree, plan);
   }
   const Node *begin = &markedStatement(program, first), &end = markedStatement(program, last);
   const Node& holder = *listedAs(*begin).parent;
   if (&end < begin || &holder != listedAs(end).parent)
-    refuseAt(program, last, "can't mark from one statement to another that doesn't follow it in its block", "this is the last one");
-  if (const Node* call = holder.kind == Kind::Block ? constructorCallIn(holder) : nullptr; call && begin <= call) {
-    if (&end <= call) refuseAt(program, first, "can't mark the call of a constructor, which must come first", "this is it");
+    refuseAt(program, last, "can't mark from one statement to another that doesn't follow it in its block",
+             "this is the last one");
+  if (const Node* call = holder.kind == Kind::Block ? constructorCallIn(holder) : nullptr;
+      call && begin <= call) {
+    if (&end <= call)
+      refuseAt(program, first, "can't mark the call of a constructor, which must come first", "this is it");
     begin = nextSiblingOf(*call);
   }
   const std::string newLine = "\n" + program.indentationAt(tree, begin->range.begin);
   if (holder.kind != Kind::Block) {
-    addWrap(plan, begin->range, Snippet::hidden("{ " + opening + " "), Snippet::hidden(" " + closing + " }"), layer::ordinary);
+    addWrap(plan, begin->range, Snippet::hidden("{ " + opening + " "), Snippet::hidden(" " + closing + " }"),
+            layer::ordinary);
     return program.apply(tree, plan);
   }
   // What the stretch declares must stay in scope, so the `try` then goes on to the end of the block or case.
   const Node* reach = &listedAs(*begin);
   bool isExtended = declaresForLater(*reach);
-  for (const Node* next = nextSiblingOf(*reach); next && (next <= &end || isExtended); next = nextSiblingOf(*next)) {
+  for (const Node* next = nextSiblingOf(*reach); next && (next <= &end || isExtended);
+       next = nextSiblingOf(*next)) {
     if (next->kind == Kind::Case && next <= &end)
-      refuseAt(program, *next, "can't mark statements that have a case among them", "control may jump to here", "mark each case by itself");
+      refuseAt(program, *next, "can't mark statements that have a case among them",
+               "control may jump to here", "mark each case by itself");
     if (next->kind == Kind::Case) break;
     isExtended = isExtended || declaresForLater(*next);
     reach = next;
   }
   if (reach->range.end > end.range.end)
     addEdit(plan, end.range, Side::After, Snippet::hidden(" " + code.end), layer::ordinary);
-  addWrap(plan, {begin->range.begin, reach->range.end}, Snippet::hidden(opening + newLine), Snippet::hidden(" " + closing), layer::ordinary);
+  addWrap(plan, {begin->range.begin, reach->range.end}, Snippet::hidden(opening + newLine),
+          Snippet::hidden(" " + closing), layer::ordinary);
   program.apply(tree, plan);
 }
 

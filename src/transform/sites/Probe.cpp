@@ -157,7 +157,8 @@ std::vector<Probed> probe(Program& program, const Handle& place, const std::vect
   const Tree& tree = *node->tree;
   SourceFile& file = program.fileOf(tree);
   const Range whole{0, static_cast<Offset>(tree.expanded->text.size())};
-  const EditPlan plan = isJava(*node) ? java::planProbes(*node, labelled) : planProbes(*node, joinedWith(probes, ", "));
+  const EditPlan plan =
+      isJava(*node) ? java::planProbes(*node, labelled) : planProbes(*node, joinedWith(probes, ", "));
   const std::string text = program.copyOf(tree, whole, plan).flatText();
   ParseRequest request = program.currentUnit(file);
   std::erase_if(request.overlays, [&](const FileOverlay& overlay) { return overlay.path == file.path(); });

@@ -213,7 +213,8 @@ std::optional<Site> examineAnySite(Program& program, const Node& node, bool isOn
     return examineFunction(program, *definition, isOnlyMeasured);
   }
   if (node.kind == Kind::Call) return examineCall(program, node);
-  if (node.kind == Kind::Lambda && node.child(Role::Body)->isStatement()) return examineStatement(program, *node.child(Role::Body));
+  if (node.kind == Kind::Lambda && node.child(Role::Body)->isStatement())
+    return examineStatement(program, *node.child(Role::Body));
   if (node.isStatement()) return examineStatement(program, node);
   throw Error(Diagnostic{.message = "the site of a tuner must be a function, a call or a statement",
                          .notes = {{program.locationOf(node), "this is what it was given"}}});

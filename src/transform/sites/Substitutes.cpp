@@ -8,17 +8,15 @@
 #include "base/Spelling.h"
 #include "transform/code/Declarator.h"
 #include "transform/code/Lookup.h"
-#include "transform/sites/Probe.h"
 #include "transform/sites/JavaSites.h"
+#include "transform/sites/Probe.h"
 #include "transform/sites/Reach.h"
 #include "transform/sites/Signature.h"
 
 namespace weft {
 namespace {
 
-std::string lastPartOf(const std::string& name) {
-  return name.substr(name.find_last_of(":.") + 1);
-}
+std::string lastPartOf(const std::string& name) { return name.substr(name.find_last_of(":.") + 1); }
 
 [[noreturn]] void rejectUnknown(Program& program, const std::string& name) {
   std::vector<std::string> known;
@@ -122,8 +120,9 @@ std::vector<const Node*> functionsNamed(Program& program, const Node& near, cons
   for (SourceFile* file : program.files())
     for (const Node* node : nodesNamed(program.tree(*file), lastPartOf(name))) {
       if (node->kind != Kind::Function) continue;
-      if (isJava(*node) ? !("." + node->symbol->qualifiedName).ends_with("." + name)
-                        : !("::" + pathOf(*node->symbol)).ends_with(name.starts_with("::") ? name : "::" + name))
+      if (isJava(*node)
+              ? !("." + node->symbol->qualifiedName).ends_with("." + name)
+              : !("::" + pathOf(*node->symbol)).ends_with(name.starts_with("::") ? name : "::" + name))
         continue;
       const Node* definition = definitionOf(program, *node);
       const auto isSame = [&](const Node* other) { return isSameSymbol(other->symbol, node->symbol); };
@@ -152,7 +151,8 @@ Substitute findSubstitute(Program& program, const Handle& model, const FunctionC
   }
   std::vector<Note> others;
   for (const Node* one : named) {
-    if (haveSameSignature(node, *one)) return {program.handleOf(*one), isJava(*one) ? one->symbol->name : pathOf(*one->symbol)};
+    if (haveSameSignature(node, *one))
+      return {program.handleOf(*one), isJava(*one) ? one->symbol->name : pathOf(*one->symbol)};
     others.push_back({program.locationOf(*one->tree, one->name),
                       fmt::format("'{}' is {}", one->text, describeSignature(*one))});
   }

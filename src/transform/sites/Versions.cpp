@@ -29,7 +29,8 @@ std::string leadingParametersOf(const VersionOptions& options, const Node& code)
   std::vector<std::string> parameters;
   parameters.reserve(options.leading.size());
   for (const auto& [type, name] : options.leading)
-    parameters.push_back(fmt::format("{} {} {}", isJava(code) ? "final" : "__attribute__((unused)) const", type, name));
+    parameters.push_back(
+        fmt::format("{} {} {}", isJava(code) ? "final" : "__attribute__((unused)) const", type, name));
   return joinedWith(parameters, ", ");
 }
 
@@ -49,7 +50,8 @@ public:
     prepareUsesIn(code);
     if (targets_.empty() && isJava(program_.node(code)))
       refuseAt(program_, program_.node(code),
-               fmt::format("can't replace '{}': only methods that can be overridden call it", options_.replacements.begin()->first),
+               fmt::format("can't replace '{}': only methods that can be overridden call it",
+                           options_.replacements.begin()->first),
                "this is the code", "take the method that calls it as the site");
   }
 
@@ -60,7 +62,7 @@ public:
       const bool keepsObject =
           found->second.isMember && (use.kind == Kind::Member || (use.symbol && use.symbol->isMember));
       changes.replace({keepsObject ? use.name.begin : use.range.begin, use.name.end},
- isJava(use) ? java::shortened(found->second.name, use) : found->second.name);
+                      isJava(use) ? java::shortened(found->second.name, use) : found->second.name);
     }
   }
 
@@ -144,7 +146,8 @@ private:
       const std::string name =
           program_.freshName(options_.name + (isIdentifier(use.symbol->name) ? "_" + use.symbol->name : ""));
       path.replace(path.size() - use.symbol->name.size(), std::string::npos, name);
-      targets_[key] = isJava(use) ? java::calleeBeside(*use.symbol, name) : Callee{use.symbol->isMember ? name : path, use.symbol->isMember};
+      targets_[key] = isJava(use) ? java::calleeBeside(*use.symbol, name)
+                                  : Callee{use.symbol->isMember ? name : path, use.symbol->isMember};
       prepareUsesIn(original);
       goBetweens_[key] = clone(original, code, name, {});
     }
@@ -172,9 +175,10 @@ FunctionVersion copyFunctionFor(Program& program, const Handle& site, const Hand
   names.reserve(options.leading.size());
   for (const auto& parameter : options.leading) names.push_back(parameter.name);
   const std::string name = program.freshName(options.name);
-  const Handle copy = redirection.clone(
-      function, site, name,
-      {.leadingParameters = leadingParametersOf(options, program.node(function)), .leadingArguments = joinedWith(names, ", ")});
+  const Handle copy =
+      redirection.clone(function, site, name,
+                        {.leadingParameters = leadingParametersOf(options, program.node(function)),
+                         .leadingArguments = joinedWith(names, ", ")});
 
   // A copy just above the site is in scope there, and asking about it would take a parse.
   if (const Node& original = program.node(function); &original == &program.node(site))
@@ -209,7 +213,8 @@ Handle copyStatementFor(Program& program, const Handle& statement, const Version
 OutlinedCopy outlineStatementFor(Program& program, const Handle& statement, const VersionOptions& options) {
   const Node& node = program.freshNode(statement);
   const std::string name = program.freshName(options.name), leading = leadingParametersOf(options, node);
-  OutlinedCopy outlined = isJava(node) ? java::outlineCopy(program, node, name, leading) : outlineCopy(program, node, node, name, leading);
+  OutlinedCopy outlined = isJava(node) ? java::outlineCopy(program, node, name, leading)
+                                       : outlineCopy(program, node, node, name, leading);
   Redirection redirection(program, options);
   redirection.prepare(outlined.function);
   if (options.replacements.empty()) return outlined;
