@@ -40,7 +40,7 @@ const Node* statementIndifferentTo(const Node& expression) {
                                                                                              : nullptr;
 }
 
-bool mayThrowInJava(const Node& code) {
+bool mayRaiseInJava(const Node& code) {
   return mayHaveEffects(code) || std::ranges::any_of(code.subtree(), [](const Node& part) {
            const Node* object = part.child(Role::Base);
            const bool divides = part.kind == Kind::Binary && (part.text == "/" || part.text == "%") &&
@@ -52,7 +52,7 @@ bool mayThrowInJava(const Node& code) {
 
 /// Whether it would show if `later` were evaluated before `earlier`.
 bool orderShows(const Node& earlier, const Node& later) {
-  if (mayThrowInJava(earlier) && mayThrowInJava(later)) return true;
+  if (mayRaiseInJava(earlier) && mayRaiseInJava(later)) return true;
   return mayHaveEffects(later) && std::ranges::any_of(earlier.subtree(), [&](const Node& use) {
            if (!use.is(Flag::Read) || use.kind == Kind::Paren || use.type->isConst) return false;
            return use.kind != Kind::Name || use.symbol->storage != Symbol::Storage::Automatic ||
@@ -73,7 +73,7 @@ bool followsOperandInJava(const Node& node) {
       // `a[i][j]` loads the row before it evaluates j.
       const bool loadsRow =
           earlier.role == Role::Subscript || (isOnlyNamed && earlier.children(Role::Subscript).size() > 1);
-      if ((loadsRow && mayThrowInJava(node)) ||
+      if ((loadsRow && mayRaiseInJava(node)) ||
           (isOnlyNamed ? std::ranges::any_of(earlier.children(), shows) : shows(earlier)))
         return true;
     }

@@ -125,12 +125,11 @@ const Node& withFreshJumps(Program& program, const Node& node) {
   const auto decidesFlow = [](std::string_view text) {
     return Code(text).mentions({"return", "throw", "break", "continue", "true"});
   };
-  if (!isJava(node) || !node.isStatement() ||
-      !program.isEdited(*node.tree, node.range,
-                        [](std::string_view text) { return Code(text).mentions({"break"}); }) ||
-      !program.touches(*node.tree, node.range, decidesFlow))
-    return node;
-  return program.freshNode(program.handleOf(node));
+  const auto breaks = [](std::string_view text) { return Code(text).mentions({"break"}); };
+  const bool isStale = isJava(node) && node.isStatement() &&
+                       program.isEdited(*node.tree, node.range, breaks) &&
+                       program.touches(*node.tree, node.range, decidesFlow);
+  return isStale ? program.freshNode(program.handleOf(node)) : node;
 }
 
 }  // namespace

@@ -51,14 +51,14 @@ std::size_t positionOf(Range anchor, Placing placing) {
                                        : 2 * std::size_t{anchor.end} - (placing == Placing::After ? 1 : 2);
 }
 
-const Node& scopeOfCodeAt(const Node& node, Placing placing) {
-  if (placing == Placing::AtStart || placing == Placing::AtEnd) return node;
+const Node* scopeOfCodeAt(const Node& node, Placing placing) {
+  if (placing == Placing::AtStart || placing == Placing::AtEnd) return &node;
   const Node* statement = node.isExpression() ? statementMadeOf(node) : &node;
-  if (!statement) return node;
+  if (!statement) return &node;
   while (statement->parent->kind == Kind::Label ||
          (statement->parent->kind == Kind::Case && !statement->parent->is(Flag::Arrow)))
     statement = statement->parent;
-  return statement->parent->kind == Kind::Block ? *statement->parent : *statement;
+  return statement->parent->kind == Kind::Block ? statement->parent : statement;
 }
 
 /// From where to where it is in scope; empty if it is gone.
@@ -94,7 +94,7 @@ Code fittedAt(Program& program, const Node& given, Placing placing, const Code& 
     return inEncodingOf(program, *node.tree, code);
   InsertedLocals& all = insertedLocalsOf(program);
   const SourceFile* file = &program.fileOf(node);
-  const Node& scope = scopeOfCodeAt(node, placing);
+  const Node& scope = *scopeOfCodeAt(node, placing);
   const std::size_t position = positionOf(node.range, placing), end = 2 * std::size_t{scope.range.end};
   for (const std::string_view declared : code.declaredNames()) {
     std::vector<InsertedLocal>& others = all[{file, std::string(declared)}];

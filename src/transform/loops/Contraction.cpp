@@ -73,7 +73,7 @@ private:
       // What may be skipped can't be computed ahead.
       for (const Node& child : node.children())
         if (child.role != Role::Then && child.role != Role::Else &&
-            !(child.role == Role::Right && (node.text == "&&" || node.text == "||")))
+            (child.role != Role::Right || (node.text != "&&" && node.text != "||")))
           search(child);
     };
     search(*assignment_->child(Role::Right));

@@ -99,7 +99,7 @@ bool canRunInLanes(const Nest& nest, const PlanNode& loop, const Set& context) {
 
 std::string independenceMark(Printing& printing, const PlanNode& loop, const Set& context) {
   const LoopHeader& header = loop.header;
-  if (!(header.isMarkedIndependent || header.lanesPerVector > 1) || !printing.areAreasApart ||
+  if ((!header.isMarkedIndependent && header.lanesPerVector <= 1) || !printing.areAreasApart ||
       !loop.isInnermost() || header.isParallel || header.reuses ||
       printing.tree.universe->language == Language::Java || !isIndependent(printing.nest, loop, context))
     return {};

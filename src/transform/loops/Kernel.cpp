@@ -227,7 +227,7 @@ std::optional<Statements> printKernel(Printing& printing, const PlanNode& loop, 
   KernelWriter writer(printing, around);
   if (!writer.read(loop)) return std::nullopt;
   try {
-    const Statements code = writer.write();
+    Statements code = writer.write();
     printing.usingRegisters.insert(loop.header.ids.begin(), loop.header.ids.end());
     return code;
   } catch (const NoVectorForm&) {

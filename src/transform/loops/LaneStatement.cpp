@@ -252,7 +252,7 @@ LaneValue LaneStatement::guessed(const std::function<LaneValue()>& value) {
 }
 
 LaneValue LaneStatement::valueOf(const Node& node) {
-  const LaneValue value = unconverted(node);
+  LaneValue value = unconverted(node);
   if (!node.converted || node.converted == node.type) return value;
   const NumberType type = numberTypeOf(node.converted);
   if (isGuessing_ && value.type.isFloating && !type.isFloating) throw NoVectorForm();
@@ -332,18 +332,21 @@ LaneValue LaneStatement::arithmetic(const Node& node, const NumberType& type) {
 LaneValue LaneStatement::choice(const Node& node, const NumberType& type) {
   const Node *first = node.child(Role::Then), *second = node.child(Role::Else);
   if (!first) throw NoVectorForm();
-  if (const std::optional<bool> holds = decided(node)) return lanes_->converted(valueOf(*holds ? *first : *second), type);
+  if (const std::optional<bool> holds = decided(node))
+    return lanes_->converted(valueOf(*holds ? *first : *second), type);
   // What a minimum or a maximum has compared is not computed again.
   const Node& test = node.child(Role::Condition)->withoutParens();
   const auto textOfNode = [&](const Node& part) { return printing_.tree.textOf(part.withoutParens().range); };
   std::map<std::string_view, LaneValue> known;
   std::vector<LaneValue> sides;
   if (test.kind == Kind::Binary && isComparisonSymbol(test.text))
-    for (const Node& side : test.children()) sides.push_back(known[textOfNode(side)] = lanes_->named(unconverted(side)));
+    for (const Node& side : test.children())
+      sides.push_back(known[textOfNode(side)] = lanes_->named(unconverted(side)));
   const LaneValue truth = sides.empty() ? truthOf(test) : lanes_->compared(sides[0], test.text, sides[1]);
   const auto arm = [&](const Node& part) {
     const auto same = known.find(textOfNode(part));
-    return lanes_->converted(same == known.end() ? guessed([&] { return valueOf(part); }) : same->second, type);
+    return lanes_->converted(same == known.end() ? guessed([&] { return valueOf(part); }) : same->second,
+                             type);
   };
   const LaneValue whenTrue = arm(*first);
   return lanes_->chosen(truth, whenTrue, arm(*second));

@@ -173,7 +173,10 @@ public:
   }
 
   void commit(const Pending& pending) {
-    if (!rehearsals.empty()) return rehearsals.back().push_back({&file_, pending});
+    if (!rehearsals.empty()) {
+      rehearsals.back().emplace_back(&file_, pending);
+      return;
+    }
     const Nest& nest = *pending->plan.nest;
     for (const Pending& earlier : pendingIn(nest.roots)) earlier->isSuperseded = true;
     program_.defer(*nest.roots.front()->tree, nest.range(), pending);

@@ -92,7 +92,8 @@ private:
         continue;
       blocks.insert(blocks.begin(), *block);
       samePlace &= same;
-      if ((elements *= block->size) > mostElements) return {};
+      elements *= block->size;
+      if (elements > mostElements) return {};
     }
     return blocks.empty() || someUsesHave(body, body, ~isSameInstance(), samePlace)
                ? std::vector<ValueBlock>()

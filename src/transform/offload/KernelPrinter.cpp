@@ -164,7 +164,7 @@ std::string KernelPrinter::operation(const Node& node) {
   if (node.kind == Kind::Unary) {
     const Node& operand = *node.child(Role::Operand);
     const bool isPlain = node.text.find_first_not_of("+-!~*") == std::string_view::npos;
-    if (!isPlain && !(node.text == "&" && operand.withoutParens().kind == Kind::ArrayAccess))
+    if (!isPlain && (node.text != "&" || operand.withoutParens().kind != Kind::ArrayAccess))
       throw unfitForDevice(node, fmt::format("this '{}'", node.text));
     if (node.text == "!" && holdsElements(operand.type)) throw unfitForDevice(node, "a test of a pointer");
     return node.is(Flag::Postfix) ? fmt::format("({}{})", expression(operand), node.text)
