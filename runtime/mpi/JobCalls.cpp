@@ -1,5 +1,6 @@
 // The C API of weft/job.h.
 #include <algorithm>
+#include <cmath>
 
 #include "mpi/JobReport.h"
 #include "trace/Attachment.h"
@@ -88,7 +89,7 @@ void weft_job_sent(weft_word bytes) { Job::ofProcess().noteProgramSent(bytes); }
 void weft_share_search(weft_tuner* tuner) { tuner->description.options.sharesSearch = true; }
 
 void weft_keep_in_step(weft_tuner* tuner, double patience) {
-  if (!(patience > 0 && patience < 1e9))
+  if (patience <= 0 || !std::isfinite(patience))
     return tuner->description.complain("its patience is no time above zero");
   tuner->description.options.keepsInStep = true;
   tuner->description.options.patience = patience;

@@ -1,7 +1,5 @@
 #include "mpi/Message.h"
 
-#include <cstring>
-
 #include "tune/Inputs.h"
 
 namespace weft::runtime {
@@ -30,7 +28,7 @@ std::optional<Message> Message::decoded(std::string_view bytes, int from) {
   Envelope envelope{};
   if (bytes.size() < sizeof envelope) return std::nullopt;
   const auto take = [&](auto& value) {
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     bytes.remove_prefix(sizeof value);
   };
   take(envelope);

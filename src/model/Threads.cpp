@@ -26,7 +26,7 @@ std::string countOption(const std::string& name, const Value& value) {
   if (text && !text->empty() &&
       std::from_chars(text->data(), text->data() + text->size(), number).ptr != text->data() + text->size())
     return *text;
-  if (!(number >= 1 && number <= most) || number != std::floor(number))
+  if (number < 1 || number > most || number != std::floor(number))
     throw Error(
         fmt::format("the option '{}' must be a whole number from 1 up, a knob or an expression", name));
   return fmt::format("{:.0f}", number);
@@ -51,7 +51,7 @@ void readThreadOption(const std::string& name, const Value& value, Threading& th
     threading.schedule = scheduleOption(value);
   } else if (name == "minWork") {
     const auto* least = std::get_if<double>(&value.held);
-    if (!least || !(*least >= 0 && *least <= static_cast<double>(largestParameter)))
+    if (!least || std::isnan(*least) || *least < 0 || *least > static_cast<double>(largestParameter))
       throw Error("the option 'minWork' must be a number of operations, from 0 to 2^40");
     threading.leastWork = static_cast<std::int64_t>(*least);
   } else if (name == "reassociate") {

@@ -65,6 +65,7 @@ public:
       return {};
     // Doubles can't overflow, and a wrong estimate costs only time.
     std::vector<std::string> sum;
+    sum.reserve(terms_.size());
     for (const auto& [factors, weight] : terms_) sum.push_back(fmt::format("{:.1f}{}", weight, factors));
     return fmt::format("{} >= {}", sum.empty() ? "0" : fmt::format("{}", fmt::join(sum, " + ")), least);
   }
@@ -129,7 +130,7 @@ bool isCountLiteral(const std::string& text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return std::isdigit(byte); });
 }
 
-std::string asOperand(const std::string& text) {
+std::string groupedCount(const std::string& text) {
   const auto isInName = [](unsigned char byte) { return std::isalnum(byte) || byte == '_'; };
   return std::ranges::all_of(text, isInName) ? text : "(" + text + ")";
 }
@@ -151,7 +152,7 @@ std::string threadsPay(const Printing& printing, const PlanNode& loop, const Set
   const Threading& threading = loop.header.threading;
   std::vector<std::string> tests;
   if (!isCountLiteral(threading.threads) || threading.threads == "1")
-    tests.push_back(asOperand(threading.threads) + " > 1");
+    tests.push_back(groupedCount(threading.threads) + " > 1");
   if (threading.leastWork > 0)
     tests.push_back(LoopWork(printing, loop, context).reaches(threading.leastWork));
   if (threading.mayFork) {
@@ -174,9 +175,9 @@ std::string threadsPayInNest(const Printing& printing, const Set& context) {
 
 std::string threadClauses(const Printing& printing, const PlanNode& loop, const Set& context) {
   const Threading& threading = loop.header.threading;
-  const std::string team = threading.threads.empty() ? "" : " num_threads(" + threading.threads + ")";
+  std::string team = threading.threads.empty() ? "" : " num_threads(" + threading.threads + ")";
   std::string kind = threading.schedule, chunk = threading.chunk;
-  if (!isCountLiteral(chunk)) chunk = fmt::format("{0} > 1 ? {0} : 1", asOperand(chunk));
+  if (!isCountLiteral(chunk)) chunk = fmt::format("{0} > 1 ? {0} : 1", groupedCount(chunk));
   if (kind.empty() && chunk.empty()) {
     // Halves of a triangle differ threefold. Dealing out short chunks evens that out at no cost in locking.
     constexpr int mostChunks = 512;
