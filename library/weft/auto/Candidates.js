@@ -52,7 +52,21 @@ import { addThreads } from "./Threads.js";
 /** @typedef {{candidates: Candidate[], refusals: Refused[]}} Proposal */
 
 /** A strategy may add its own. @type {Rule[]} */
-export const rules = [registerTiles, vectorStrips, reordering, timeTiling, wavefronts, pivots, borders, reorderedInterior, fusion, rescheduling, fission, wideLoops, noOverlap];
+export const rules = [
+  registerTiles,
+  vectorStrips,
+  reordering,
+  timeTiling,
+  wavefronts,
+  pivots,
+  borders,
+  reorderedInterior,
+  fusion,
+  rescheduling,
+  fission,
+  wideLoops,
+  noOverlap,
+];
 
 /** A kernel with less of the site's time than this is left alone. */
 const LEAST_SHARE = 0.002;
@@ -79,9 +93,13 @@ class Proposer {
     const cyclesIn = (/** @type {Kernel} */ kernel) => kernel.iterations * cyclesOf(kernel);
     this.cycles = sum(kernels.map(cyclesIn));
     // A helper whose loops can't trade places with the caller's is better tuned by itself.
-    const isOwn = (/** @type {Kernel} */ kernel) => kernel.loops.some(({ loop }, depth) => own.includes(loop) && !repeats(kernel, depth));
+    const isOwn = (/** @type {Kernel} */ kernel) =>
+      kernel.loops.some(({ loop }, depth) => own.includes(loop) && !repeats(kernel, depth));
     this.kernels = kernels
-      .filter((kernel) => cyclesIn(kernel) >= LEAST_SHARE * this.cycles && (isOwn(kernel) || own.includes(innermostOf(kernel).loop)))
+      .filter(
+        (kernel) =>
+          cyclesIn(kernel) >= LEAST_SHARE * this.cycles && (isOwn(kernel) || own.includes(innermostOf(kernel).loop)),
+      )
       .sort((a, b) => cyclesIn(b) - cyclesIn(a))
       .slice(0, MOST_KERNELS);
     this.constants = constantsOf(facts, loops[0]?.descendantsAndSelf("loop").length === loops.length);
@@ -111,7 +129,12 @@ class Proposer {
     }
   }
 
-  /** The share of the cycles that remains, or nothing if the rule applies nowhere. @param {Script} script @param {Rule} rule @param {Choice} choice */
+  /**
+   * The share of the cycles that remains, or nothing if the rule applies nowhere.
+   * @param {Script} script
+   * @param {Rule} rule
+   * @param {Choice} choice
+   */
   #write(script, rule, { settings = {} }) {
     const after = new Map(this.kernels.map((kernel) => [kernel, rule.apply(script, kernel, settings)]));
     if ([...after.values()].every((cycles) => cycles === undefined)) return undefined;
@@ -136,7 +159,8 @@ class Proposer {
     });
     const kind = [choice.rule, choice.constants, choice.threads && "threads"].filter(Boolean).join(", ");
     if (share === undefined) {
-      if (script.refusal && !this.refusals.some(({ name }) => name === kind)) this.refusals.push({ name: kind, reason: script.refusal });
+      if (script.refusal && !this.refusals.some(({ name }) => name === kind))
+        this.refusals.push({ name: kind, reason: script.refusal });
       return;
     }
     const { specialize, condition, remark } = constants ?? {};
@@ -145,9 +169,18 @@ class Proposer {
     const code = [...lines, recipes].join("\n");
     const known = [...this.tried, ...this.#candidates];
     if (known.some((other) => other.code === code && String(other.specialize) === String(specialize))) return;
-    const reason = [...names.map((helper) => `${helper} inlined`), ...script.remarks, ...(remark ? [remark] : [])].join("; ");
+    const reason = [...names.map((helper) => `${helper} inlined`), ...script.remarks, ...(remark ? [remark] : [])].join(
+      "; ",
+    );
     const ofConstants = !constants ? 1 : this.hasShortLoops ? GAIN_OF_CONSTANTS : 1.05;
-    this.#candidates.push({ name: kind, reason, code, ...(specialize && { specialize }), gain: ofConstants / share, choice });
+    this.#candidates.push({
+      name: kind,
+      reason,
+      code,
+      ...(specialize && { specialize }),
+      gain: ofConstants / share,
+      choice,
+    });
   }
 
   /** Best first, but each kind's first before any kind's second. */
@@ -212,7 +245,9 @@ function firstRound(proposer, facts) {
  * @returns {Proposal}
  */
 export function refine($site, facts, results) {
-  const gains = results.flatMap(({ candidate, speedup = 0 }) => (speedup > 1.03 && candidate.choice ? [{ ...candidate.choice, speedup }] : []));
+  const gains = results.flatMap(({ candidate, speedup = 0 }) =>
+    speedup > 1.03 && candidate.choice ? [{ ...candidate.choice, speedup }] : [],
+  );
   gains.sort((a, b) => b.speedup - a.speedup);
   return Proposer.work($site, facts, (proposer) => {
     proposer.tried = results.map(({ candidate }) => candidate);
@@ -233,7 +268,9 @@ function addVariations(proposer, facts, gains) {
     proposer.add({ rule, settings, constants, threads, isRefined: true });
   };
   const variations = (/** @type {Choice} */ { rule, settings = {} }) =>
-    (rules.find(({ name }) => name === rule)?.vary?.(settings) ?? []).map((change) => ({ settings: { ...settings, ...change } }));
+    (rules.find(({ name }) => name === rule)?.vary?.(settings) ?? []).map((change) => ({
+      settings: { ...settings, ...change },
+    }));
 
   if (facts.threads && !best.constants) add(best, { threads: true });
   const recipes = gains.find(({ rule, threads }) => rule && !threads);

@@ -32,7 +32,10 @@ export function constantsOf({ scalars = {}, arrays = [], canSpecialize }, isOneN
   return [...generated.slice(0, 2), ...twin, ...generated.slice(2)];
 }
 
-/** Whether constants may give a short loop a fixed length, which is where they gain most. @param {import("./Kernels.js").Kernel[]} kernels */
+/**
+ * Whether constants may give a short loop a fixed length, which is where they gain most.
+ * @param {import("./Kernels.js").Kernel[]} kernels
+ */
 export function hasShortLoops(kernels) {
   const isShort = (/** @type {import("./Kernels.js").Kernel} */ { loops, statements }) =>
     loops.slice(-2).some(({ trips, boundValues }) => trips <= SMALL && boundValues.length > 0) ||

@@ -19,13 +19,21 @@ function rolesOf(kernel) {
 export const registerTiles = {
   name: "register tiles",
   first: [{}],
-  vary: (won) => [{ rows: 4, vectors: 3 }, { rows: 4, vectors: 2 }, { inPlace: !won.inPlace }, { depth: won.depth === 128 ? 512 : 128 }],
+  vary: (won) => [
+    { rows: 4, vectors: 3 },
+    { rows: 4, vectors: 2 },
+    { inPlace: !won.inPlace },
+    { depth: won.depth === 128 ? 512 : 128 },
+  ],
   apply(script, kernel, settings) {
     const roles = rolesOf(kernel);
     if (!roles || kernel.windows.length) return undefined;
     const options = Object.keys(settings).length ? [settings] : [];
-    if (!roles.depths.slice(0, -1).some((depth) => applyToNest(script, kernel, depth, "registerTile", ...options))) return undefined;
-    const sizes = Object.entries(settings).map(([name, value]) => `${name} ${value}`).join(", ");
+    if (!roles.depths.slice(0, -1).some((depth) => applyToNest(script, kernel, depth, "registerTile", ...options)))
+      return undefined;
+    const sizes = Object.entries(settings)
+      .map(([name, value]) => `${name} ${value}`)
+      .join(", ");
     script.say(`tiles of the sums stay in registers${sizes && ` (${sizes})`}`);
     const reused = kernel.references.every((each) => roles.depths.some((depth) => !movesWith(each, depth)));
     const arithmetic = (0.3 * sum(kernel.statements.map((each) => each.operations))) / lanesOf(kernel);

@@ -49,7 +49,9 @@ export const mayBeZero = (distance) => distance === "*" || distance.startsWith("
  * @param {Kernel} kernel @param {number} loop
  */
 export const carriedBy = (kernel, loop) =>
-  kernel.dependences.filter(({ distance }) => distance.every((each, depth) => (depth === loop ? each !== "0" : mayBeZero(each))));
+  kernel.dependences.filter(({ distance }) =>
+    distance.every((each, depth) => (depth === loop ? each !== "0" : mayBeZero(each))),
+  );
 
 /** @param {Kernel} kernel @param {number} loop */
 export function isVectorizable(kernel, loop) {
@@ -67,10 +69,13 @@ export function latencyOf(kernel, loop) {
   const staysPut = (/** @type {string} */ array) =>
     kernel.references.some((each) => each.array === array && each.isWritten && !movesWith(each, loop));
   const chains = carriedBy(kernel, loop).filter(
-    ({ kind, array, distance, keepsOrder }) => kind === "flow" && keepsOrder && (distance[loop] === "1" || staysPut(array)),
+    ({ kind, array, distance, keepsOrder }) =>
+      kind === "flow" && keepsOrder && (distance[loop] === "1" || staysPut(array)),
   );
   if (chains.every(({ isReduction }) => isReduction)) return chains.length ? LATENCY.addition : 0;
-  const waits = kernel.statements.map((each) => each.operations * LATENCY.operation + each.divisions * LATENCY.division);
+  const waits = kernel.statements.map(
+    (each) => each.operations * LATENCY.operation + each.divisions * LATENCY.division,
+  );
   return Math.max(LATENCY.addition, ...waits);
 }
 
@@ -178,7 +183,13 @@ export function cyclesOf(kernel, layout = asWritten(kernel)) {
   const start = isVector && !lanes ? LOOP_START.vector + width : LOOP_START.scalar;
   const together = side * product(jams.map(({ factor }) => factor));
   // The iterations that a jam leaves over run one at a time.
-  const leftOver = 1 + sum(jams.map(({ loop, factor }) => Math.min(1, (Math.round(kernel.loops[loop].trips) % factor) / kernel.loops[loop].trips)));
+  const leftOver =
+    1 +
+    sum(
+      jams.map(({ loop, factor }) =>
+        Math.min(1, (Math.round(kernel.loops[loop].trips) % factor) / kernel.loops[loop].trips),
+      ),
+    );
   const longest = Math.max(...bounds);
   return (longest + 0.3 * (sum(bounds) - longest) + start / Math.max(trips, 1) / Math.sqrt(together)) * leftOver;
 }

@@ -15,7 +15,12 @@ const hasBorders = (level) => level.trips >= 16 && level.lowBorders.length + lev
 /** Returns the piece between the borders. @param {Script} script @param {Level} level @param {Named} loop */
 function splitBorders(script, { lowBorders, highBorders, descends, counter }, loop) {
   const points = [...lowBorders, ...highBorders];
-  const pieces = script.make(`${counter}_piece`, loop, "split", ...(descends ? points.toReversed().map((point) => `${point} - 1`) : points));
+  const pieces = script.make(
+    `${counter}_piece`,
+    loop,
+    "split",
+    ...(descends ? points.toReversed().map((point) => `${point} - 1`) : points),
+  );
   script.say(`the borders of ${counter} run apart`);
   return pieces[(descends ? highBorders : lowBorders).length];
 }
@@ -33,7 +38,8 @@ export const borders = {
     const depths = borderedLoops(kernel).toReversed();
     const write = () => {
       const loops = script.loopsOf(kernel);
-      for (const depth of depths) if (script.isFirst(loops[depth], "split")) splitBorders(script, kernel.loops[depth], loops[depth]);
+      for (const depth of depths)
+        if (script.isFirst(loops[depth], "split")) splitBorders(script, kernel.loops[depth], loops[depth]);
     };
     return depths.length > 0 && script.attempt(write) ? cyclesOf(kernel) / 2 : undefined;
   },
@@ -90,7 +96,11 @@ export const fission = {
   apply(script, kernel) {
     const inner = kernel.loops.length - 1;
     if (isVectorizable(kernel, inner) || kernel.loops[inner].trips < 4 * lanesOf(kernel)) return undefined;
-    const tied = new Set(carriedBy(kernel, inner).flatMap(({ source, sink }) => (source === sink ? [kernel.model.statements[source]] : [])));
+    const tied = new Set(
+      carriedBy(kernel, inner).flatMap(({ source, sink }) =>
+        source === sink ? [kernel.model.statements[source]] : [],
+      ),
+    );
     const free = kernel.statements.filter((each) => !tied.has(each) && each.operations + each.divisions > 0);
     if (kernel.statements.length < 2 || free.length === 0) return undefined;
     if (!script.attempt(() => script.apply(script.loop(kernel.loops[inner]), "fission"))) return undefined;

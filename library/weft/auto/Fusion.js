@@ -19,19 +19,33 @@ function isWorthFusing(first, second, depth) {
   // Fetching an array once more is nothing to a nest that uses each element many times.
   const usesOnce = (/** @type {Kernel} */ { loops }, /** @type {import("./Kernels.js").Reference} */ reference) =>
     loops.every(({ trips }, at) => at < depth || trips <= 16 || movesWith(reference, at));
-  const isShared = (/** @type {string} */ array) => second.references.some((each) => each.array === array && usesOnce(second, each));
+  const isShared = (/** @type {string} */ array) =>
+    second.references.some((each) => each.array === array && usesOnce(second, each));
   const references = first.references.filter((each) => usesOnce(first, each) && isShared(each.array));
   const extents = first.loops.map(({ trips }, at) => (at < depth ? 1 : trips));
   return footprintOf({ ...first, references }, extents) > CACHES[0].bytes;
 }
 
-/** Whether it only orders the loops from `depth` on. @param {import("./Cost.js").Layout} layout @param {number} depth */
+/**
+ * Whether it only orders the loops from `depth` on.
+ * @param {import("./Cost.js").Layout} layout
+ * @param {number} depth
+ */
 const isPlain = ({ order, jams, tiles }, depth) =>
   jams.length + tiles.length === 0 && order.slice(0, depth).every((loop, at) => loop === at);
 
-/** @typedef {{layout: import("./Cost.js").Layout, loops: Named[]}} Straight A kernel's layout, and its loops from some depth on. */
+/**
+ * @typedef {{layout: import("./Cost.js").Layout, loops: Named[]}} Straight A kernel's layout, and its loops from some
+ * depth on.
+ */
 
-/** Puts a kernel's loops in their best order. @param {Script} script @param {Kernel} kernel @param {number} depth @returns {Straight} */
+/**
+ * Puts a kernel's loops in their best order.
+ * @param {Script} script
+ * @param {Kernel} kernel
+ * @param {number} depth
+ * @returns {Straight}
+ */
 function straightened(script, kernel, depth) {
   const best = layoutsOf(kernel).find(({ layout }) => isPlain(layout, depth))?.layout;
   const layout = best && script.attempt(() => applyLayout(script, kernel, best)) ? best : asWritten(kernel);
@@ -69,9 +83,12 @@ function fuseAll(script, { levels = 1, jam = 1 }) {
       let count = 0;
       while (count < most && fuseLoops(script, ahead.loops[count], behind.loops[count])) ++count;
       if (count === 0) throw new Refusal(script.latestRefusal);
-      fused.set(first, ahead).set(second, { ...behind, loops: [...ahead.loops.slice(0, count), ...behind.loops.slice(count)] });
+      fused
+        .set(first, ahead)
+        .set(second, { ...behind, loops: [...ahead.loops.slice(0, count), ...behind.loops.slice(count)] });
       const isRowReused = first.references.some((each) => !movesWith(each, ahead.layout.order[depth]));
-      if (ahead.loops.length > 1 && (isRowReused || latencyOf(first, ahead.layout.order[first.loops.length - 1]) > 0)) leaders.add(ahead.loops[0]);
+      if (ahead.loops.length > 1 && (isRowReused || latencyOf(first, ahead.layout.order[first.loops.length - 1]) > 0))
+        leaders.add(ahead.loops[0]);
       script.say("loops that pass over the same array are fused");
     });
   }

@@ -22,13 +22,17 @@ function leadsToLoop($call, depth) {
 /** Whether it calls a one-line choice among integers, whose branches `split` could fold. @param {Call} $call */
 function isClamp($call) {
   const $body = $call.definition?.body;
-  return $body?.children.length === 1 && $body.descendants("ternaryOp").length > 0 && /int|long|size_t/.test($call.type.code);
+  return (
+    $body?.children.length === 1 && $body.descendants("ternaryOp").length > 0 && /int|long|size_t/.test($call.type.code)
+  );
 }
 
 /** The names of the functions with loops or clamps that a site's loops call. @param {Joinpoint} $site */
 export function helpersOf($site) {
   const calls = loopsOf($site).flatMap(callsIn);
-  return [...new Set(calls.filter(($call) => leadsToLoop($call, DEEPEST) || isClamp($call)).map(($call) => $call.name))];
+  return [
+    ...new Set(calls.filter(($call) => leadsToLoop($call, DEEPEST) || isClamp($call)).map(($call) => $call.name)),
+  ];
 }
 
 /**
@@ -54,7 +58,11 @@ export function inlineHelpers($site, { trips = [], seconds }) {
         refusals.push({ name: `inlining ${name}`, reason: error.message });
       }
       if (count > 0) names.push(name);
-      lines.push(...Array(count).fill(`$copy.descendants("call").find(($call) => $call.name === ${JSON.stringify(name)}).inline();`));
+      lines.push(
+        ...Array(count).fill(
+          `$copy.descendants("call").find(($call) => $call.name === ${JSON.stringify(name)}).inline();`,
+        ),
+      );
     }
   // The profile has no counts for the new loops, so the site's time is spread over them.
   const loops = loopsOf($site);
@@ -64,7 +72,15 @@ export function inlineHelpers($site, { trips = [], seconds }) {
     const $inner = innermost.find(($each) => $each === $loop || $each.enclosingLoops.includes($loop)) ?? $loop;
     const entries = product($inner.enclosingLoops.map(($outer) => known.get($outer) ?? 1));
     const levels = 1 + $inner.enclosingLoops.filter(($outer) => added.includes($outer)).length;
-    return $loop.tripCount ?? Math.max(2.5, ((seconds ?? NaN) / SECONDS_PER_ITERATION / entries / innermost.length) ** (1 / levels));
+    return (
+      $loop.tripCount ??
+      Math.max(2.5, ((seconds ?? NaN) / SECONDS_PER_ITERATION / entries / innermost.length) ** (1 / levels))
+    );
   };
-  return { lines, names, refusals, trips: loops.map(($loop) => (known.has($loop) ? (known.get($loop) ?? NaN) : guess($loop))) };
+  return {
+    lines,
+    names,
+    refusals,
+    trips: loops.map(($loop) => (known.has($loop) ? (known.get($loop) ?? NaN) : guess($loop))),
+  };
 }

@@ -48,7 +48,9 @@ export function strideOf(reference, depth) {
   if (reference.isScalar) return reference.bytes;
   const steps = reference.subscripts.map((subscript) => subscript.steps[depth]);
   const last = steps.pop();
-  return reference.isIrregular || !last || steps.some((step) => step !== 0) ? Infinity : Math.abs(last) * reference.pitch;
+  return reference.isIrregular || !last || steps.some((step) => step !== 0)
+    ? Infinity
+    : Math.abs(last) * reference.pitch;
 }
 
 /** @param {Kernel} kernel */
@@ -117,7 +119,10 @@ function kernelsIn(model, levels) {
 export function findKernels(loops, trips) {
   const tripsAt = (/** @type {number} */ index) => (Number.isFinite(trips[index]) ? trips[index] : USUAL_TRIPS);
   const entriesOf = (/** @type {Loop} */ $loop) =>
-    $loop.enclosingLoops.reduce((count, $outer) => count * (loops.includes($outer) ? tripsAt(loops.indexOf($outer)) : 1), 1);
+    $loop.enclosingLoops.reduce(
+      (count, $outer) => count * (loops.includes($outer) ? tripsAt(loops.indexOf($outer)) : 1),
+      1,
+    );
   const kernels = [];
   const obstacles = [];
   const modelled = new Set();

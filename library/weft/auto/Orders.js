@@ -46,15 +46,25 @@ function ordersOf(kernel) {
       ? [outer]
       : outer
           .filter((loop) => loop >= order.length - DEEPEST)
-          .flatMap((loop) => sunk(outer.filter((other) => other !== loop), count - 1).map((rest) => [...rest, loop]));
+          .flatMap((loop) =>
+            sunk(
+              outer.filter((other) => other !== loop),
+              count - 1,
+            ).map((rest) => [...rest, loop]),
+          );
   return sunk(order, 3).filter((each) => allows(kernel, each));
 }
 
 /** @param {Kernel} kernel @param {number[]} order @returns {Layout["jams"][]} */
 function jamsOf(kernel, order) {
   const isClamped = kernel.loops.some((loop) => loop.lowBorders.length + loop.highBorders.length > 0);
-  const room = Math.min(isClamped ? 8 : 16, MOST_OPERATIONS / sum(kernel.statements.map((each) => 1 + each.operations + each.divisions)));
-  const loops = order.slice(-4, -1).filter((loop) => allows(kernel, [...order.filter((other) => other !== loop), loop]));
+  const room = Math.min(
+    isClamped ? 8 : 16,
+    MOST_OPERATIONS / sum(kernel.statements.map((each) => 1 + each.operations + each.divisions)),
+  );
+  const loops = order
+    .slice(-4, -1)
+    .filter((loop) => allows(kernel, [...order.filter((other) => other !== loop), loop]));
   const factorsOf = (/** @type {number} */ loop, /** @type {number[]} */ usual) => {
     const { trips } = kernel.loops[loop];
     return Number.isInteger(trips) && trips > 1 && trips < 8 ? [trips] : usual.filter((factor) => factor <= trips);
@@ -63,7 +73,10 @@ function jamsOf(kernel, order) {
   const double = loops.flatMap((first, at) =>
     loops.slice(at + 1).flatMap((second) =>
       factorsOf(first, [2, 4]).flatMap((one) =>
-        factorsOf(second, [2, 4]).map((other) => [{ loop: first, factor: one }, { loop: second, factor: other }]),
+        factorsOf(second, [2, 4]).map((other) => [
+          { loop: first, factor: one },
+          { loop: second, factor: other },
+        ]),
       ),
     ),
   );
@@ -81,12 +94,18 @@ function tilesOf(kernel, order) {
     const at = order.indexOf(outside);
     const mayLead = (/** @type {{loop: number}} */ { loop }) =>
       allows(kernel, [...order.slice(0, at), loop, ...order.slice(at).filter((other) => other !== loop)]);
-    const depth = Math.floor(CACHES[1].bytes / (strip * 32 / lanesOf(kernel)) / 32) * 32;
+    const depth = Math.floor(CACHES[1].bytes / ((strip * 32) / lanesOf(kernel)) / 32) * 32;
     const shapes = [
       [{ loop: inner, size: strip }],
-      [{ loop: inner, size: strip }, { loop: next, size: depth }],
+      [
+        { loop: inner, size: strip },
+        { loop: next, size: depth },
+      ],
       [{ loop: next, size: 32 }],
-      [{ loop: next, size: 32 }, { loop: inner, size: 32 }],
+      [
+        { loop: next, size: 32 },
+        { loop: inner, size: 32 },
+      ],
     ];
     for (const shape of shapes) {
       const tiles = shape.filter(isLong).map((tile) => ({ ...tile, outside }));
@@ -102,12 +121,18 @@ function firstMoved({ order, tiles }) {
   return Math.min(moved < 0 ? order.length : moved, ...tiles.map(({ outside }) => order.indexOf(outside)));
 }
 
-/** A temporary that must become an array of more than one dimension costs more than any order gains. @param {Kernel} kernel @param {Layout} layout */
+/**
+ * A temporary that must become an array of more than one dimension costs more than any order gains.
+ * @param {Kernel} kernel
+ * @param {Layout} layout
+ */
 function expandsTooMuch(kernel, { order, tiles }) {
   return kernel.references.some((reference) => {
     if (!reference.isScalar) return false;
     const shared = order.findIndex((loop) => !movesWith(reference, loop));
-    const stripped = tiles.filter(({ loop }) => !movesWith(reference, loop)).map(({ outside }) => order.indexOf(outside));
+    const stripped = tiles
+      .filter(({ loop }) => !movesWith(reference, loop))
+      .map(({ outside }) => order.indexOf(outside));
     return order.slice(Math.min(shared, ...stripped)).filter((loop) => movesWith(reference, loop)).length > 2;
   });
 }
@@ -130,7 +155,9 @@ export function layoutsOf(kernel) {
     tilesOf(kernel, order).flatMap((tiles) => jamsOf(kernel, order).map((jams) => ({ order, jams, tiles }))),
   );
   const limit = 0.92 * cyclesOf(kernel);
-  const found = cheapest(layouts.filter((each) => !expandsTooMuch(kernel, each)).map(price)).filter(({ cycles }) => cycles < limit);
+  const found = cheapest(layouts.filter((each) => !expandsTooMuch(kernel, each)).map(price)).filter(
+    ({ cycles }) => cycles < limit,
+  );
   listed.set(kernel, found);
   return found;
 }
@@ -168,7 +195,11 @@ export function applyLayout(script, kernel, layout, begin = () => {}) {
 
 /** @param {Layout} layout */
 function stepsOf({ order, jams, tiles }) {
-  return [`${order}`, ...tiles.map(({ loop, outside }) => `${order} tile ${loop} ${outside}`), ...jams.map(({ loop }) => `${order} jam ${loop}`)];
+  return [
+    `${order}`,
+    ...tiles.map(({ loop, outside }) => `${order} tile ${loop} ${outside}`),
+    ...jams.map(({ loop }) => `${order} jam ${loop}`),
+  ];
 }
 
 /** Layouts of one kind differ only in their sizes. @param {Layout} layout */
@@ -178,8 +209,14 @@ const kindOf = ({ order, jams, tiles }) => `${order.at(-1)} ${jams.map(({ loop }
 function scaled({ order, jams, tiles }, { jam = 1, secondJam = 1, strip = 1, depth = 1 }) {
   return {
     order,
-    jams: jams.map(({ loop, factor }, at) => ({ loop, factor: Math.round(factor * (at === jams.length - 1 ? jam : secondJam)) })),
-    tiles: tiles.map((tile) => ({ ...tile, size: Math.round(tile.size * (tile.loop === order.at(-1) ? strip : depth)) })),
+    jams: jams.map(({ loop, factor }, at) => ({
+      loop,
+      factor: Math.round(factor * (at === jams.length - 1 ? jam : secondJam)),
+    })),
+    tiles: tiles.map((tile) => ({
+      ...tile,
+      size: Math.round(tile.size * (tile.loop === order.at(-1) ? strip : depth)),
+    })),
   };
 }
 

@@ -24,7 +24,11 @@ export function around(settings, name, usual, least, most) {
   return [value * 2, value / 2].filter((each) => each >= least && each <= most).map((each) => ({ [name]: each }));
 }
 
-/** Whether every iteration of a loop passes over the same elements, as a time step does. @param {Kernel} kernel @param {number} depth */
+/**
+ * Whether every iteration of a loop passes over the same elements, as a time step does.
+ * @param {Kernel} kernel
+ * @param {number} depth
+ */
 export const repeats = (kernel, depth) => !kernel.references.some((each) => !each.isScalar && movesWith(each, depth));
 
 /**

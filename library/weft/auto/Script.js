@@ -20,7 +20,9 @@ function spelled(value) {
   if (value instanceof Named) return value.name;
   if (Array.isArray(value)) return `[${value.map(spelled).join(", ")}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  return `{${Object.entries(value).map(([key, part]) => `${key}: ${spelled(part)}`).join(", ")}}`;
+  return `{${Object.entries(value)
+    .map(([key, part]) => `${key}: ${spelled(part)}`)
+    .join(", ")}}`;
 }
 
 export default class Script {
@@ -62,7 +64,12 @@ export default class Script {
 
   /** @param {() => unknown} write @param {boolean} keeps */
   #rehearse(write, keeps) {
-    const before = { lines: [...this.#lines], remarks: [...this.remarks], copies: new Map(this.#copies), names: new Set(this.#names) };
+    const before = {
+      lines: [...this.#lines],
+      remarks: [...this.remarks],
+      copies: new Map(this.#copies),
+      names: new Set(this.#names),
+    };
     let isLegal = false;
     model.beginRehearsal();
     try {
@@ -132,7 +139,9 @@ export default class Script {
 
   /** @param {Named} loop @param {number} count */
   #loopsAround(loop, count) {
-    return count > 0 ? this.#nameAll(loop.$loop.enclosingLoops.slice(-count), `${loop.name}.enclosingLoops.slice(-${count})`) : [];
+    return count > 0
+      ? this.#nameAll(loop.$loop.enclosingLoops.slice(-count), `${loop.name}.enclosingLoops.slice(-${count})`)
+      : [];
   }
 
   /** @param {Named} loop */
@@ -140,7 +149,11 @@ export default class Script {
     return this.#nameAll(loop.$loop.innerLoops, `${loop.name}.innerLoops`);
   }
 
-  /** Notes that a recipe has distributed a kernel's loops from `depth` on. @param {Kernel} kernel @param {number} depth */
+  /**
+   * Notes that a recipe has distributed a kernel's loops from `depth` on.
+   * @param {Kernel} kernel
+   * @param {number} depth
+   */
   separated(kernel, depth) {
     for (const other of this.kernels)
       if (other !== kernel && other.loops[depth] === kernel.loops[depth]) this.#copies.set(other, undefined);
@@ -159,7 +172,13 @@ export default class Script {
     this.#lines.push(`try { ${this.#lines.pop()} } catch (refusal) { /* It is only a hint. */ }`);
   }
 
-  /** As `apply`, with names for the loops that it returns. @param {string} stem @param {Named} loop @param {string} recipe @param {unknown[]} values */
+  /**
+   * As `apply`, with names for the loops that it returns.
+   * @param {string} stem
+   * @param {Named} loop
+   * @param {string} recipe
+   * @param {unknown[]} values
+   */
   make(stem, loop, recipe, ...values) {
     /** @type {Loop | Loop[]} */
     const result = this.apply(loop, recipe, ...values);
@@ -176,7 +195,9 @@ export default class Script {
 
   /** Whether a recipe for another kernel has taken in this one's nest. @param {Kernel} kernel */
   isTaken(kernel) {
-    return kernel.loops.some((level) => ["registerTile", "vectorize"].some((recipe) => !this.isFirst(this.loop(level), recipe)));
+    return kernel.loops.some((level) =>
+      ["registerTile", "vectorize"].some((recipe) => !this.isFirst(this.loop(level), recipe)),
+    );
   }
 
   /** @param {string} remark */

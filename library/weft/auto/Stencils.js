@@ -5,7 +5,11 @@ import { applyToNest, repeats } from "./Rule.js";
 /** @typedef {import("./Kernels.js").Kernel} Kernel */
 
 /** The bytes that one iteration of a loop touches. @param {Kernel} kernel @param {number} depth */
-const bytesInside = (kernel, depth) => footprintOf(kernel, kernel.loops.map(({ trips }, at) => (at > depth ? trips : 1)));
+const bytesInside = (kernel, depth) =>
+  footprintOf(
+    kernel,
+    kernel.loops.map(({ trips }, at) => (at > depth ? trips : 1)),
+  );
 
 /**
  * Tile sizes for the time loop and those inside it. Rows stay whole where a few of them fit the cache, since
@@ -27,10 +31,18 @@ export const timeTiling = {
   name: "skewed tiles",
   first: [{}],
   isWhole: true,
-  vary: ({ steps = 1, space = 1 }) => [{ steps: steps * 2 }, { steps: steps / 2 }, { space: space * 2 }, { space: space / 2 }],
+  vary: ({ steps = 1, space = 1 }) => [
+    { steps: steps * 2 },
+    { steps: steps / 2 },
+    { space: space * 2 },
+    { space: space / 2 },
+  ],
   apply(script, kernel, settings) {
-    const time = asWritten(kernel).order.slice(0, -1).findLast((depth) => repeats(kernel, depth));
-    if (time === undefined || kernel.loops[time].trips < 2 || bytesInside(kernel, time) < CACHES[0].bytes) return undefined;
+    const time = asWritten(kernel)
+      .order.slice(0, -1)
+      .findLast((depth) => repeats(kernel, depth));
+    if (time === undefined || kernel.loops[time].trips < 2 || bytesInside(kernel, time) < CACHES[0].bytes)
+      return undefined;
     if (!applyToNest(script, kernel, time, "schedule", { tile: timeTiles(kernel, time, settings) })) return undefined;
     script.say(`several steps of ${kernel.loops[time].counter} run on each tile while it is in the cache`);
     const memory = memoryCycles(kernel, asWritten(kernel));
@@ -38,7 +50,10 @@ export const timeTiling = {
   },
 };
 
-/** For nests whose statements are entangled, so that no loop can be moved by itself. @type {import("./Rule.js").Rule} */
+/**
+ * For nests whose statements are entangled, so that no loop can be moved by itself.
+ * @type {import("./Rule.js").Rule}
+ */
 export const rescheduling = {
   name: "schedule",
   first: [{}],

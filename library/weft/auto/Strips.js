@@ -18,7 +18,13 @@ function outputLoopsOf(kernel) {
 /** @param {Kernel} kernel @param {number} loop */
 const isScattered = (kernel, loop) => kernel.references.some((each) => strideOf(each, loop) > each.bytes);
 
-/** The cheapest strip of one loop. @param {Kernel} kernel @param {number} loop @param {number} [vectors] @param {number} [rows] */
+/**
+ * The cheapest strip of one loop.
+ * @param {Kernel} kernel
+ * @param {number} loop
+ * @param {number} [vectors]
+ * @param {number} [rows]
+ */
 function stripOf(kernel, loop, vectors, rows = 1) {
   // Lanes that lie in different rows each need an address of their own, and registers soon run out.
   const counts = vectors ? [vectors] : isScattered(kernel, loop) ? [1] : [1, 2, 4];
@@ -27,7 +33,8 @@ function stripOf(kernel, loop, vectors, rows = 1) {
   const runsBackward = kernel.references.some(({ subscripts }) => (subscripts.at(-1)?.steps[loop] ?? 0) < 0);
   const level = kernel.model.loops.findIndex((each) => each.loop === kernel.loops[loop].loop);
   const isTied = kernel.model.dependences.some(
-    ({ source, distance }) => kernel.model.statements[source].loops[loop] === level && distance.findIndex((each) => each !== "0") === loop,
+    ({ source, distance }) =>
+      kernel.model.statements[source].loops[loop] === level && distance.findIndex((each) => each !== "0") === loop,
   );
   const strips = counts
     .filter((count) => count * lanesOf(kernel) <= kernel.loops[loop].trips)
@@ -40,9 +47,14 @@ function stripOf(kernel, loop, vectors, rows = 1) {
 export const vectorStrips = {
   name: "vector strips",
   first: [{}, { choice: 1 }],
-  vary: (won) => [...(won.vectors ? [] : [{ vectors: 8 }, { vectors: 2 }, { vectors: 1 }]), ...around(won, "rows", 1, 1, 4)],
+  vary: (won) => [
+    ...(won.vectors ? [] : [{ vectors: 8 }, { vectors: 2 }, { vectors: 1 }]),
+    ...around(won, "rows", 1, 1, 4),
+  ],
   apply(script, kernel, { choice = 0, vectors, rows }) {
-    const usual = outputLoopsOf(kernel).flatMap((loop) => stripOf(kernel, loop) ?? []).sort((a, b) => a.cycles - b.cycles);
+    const usual = outputLoopsOf(kernel)
+      .flatMap((loop) => stripOf(kernel, loop) ?? [])
+      .sort((a, b) => a.cycles - b.cycles);
     for (const { layout, cycles } of usual.slice(choice)) {
       const { loop } = layout.lanes;
       const strip = stripOf(kernel, loop, vectors, rows);
@@ -56,7 +68,9 @@ export const vectorStrips = {
             script.say(`${jam.factor} iterations of ${kernel.loops[jam.loop].counter} side by side`);
           }
         script.apply(loops[loop], "vectorize", strip.layout.lanes.vectors);
-        script.say(`${strip.layout.lanes.vectors * lanesOf(kernel)} iterations of ${kernel.loops[loop].counter} in vectors`);
+        script.say(
+          `${strip.layout.lanes.vectors * lanesOf(kernel)} iterations of ${kernel.loops[loop].counter} in vectors`,
+        );
       };
       if (script.attempt(write)) return strip.cycles;
     }
@@ -73,11 +87,17 @@ export const wideLoops = {
   apply(script, kernel, { vectors = 4 }) {
     const inner = kernel.loops.length - 1;
     const { trips, counter } = kernel.loops[inner];
-    const isCached = footprintOf(kernel, kernel.loops.map((loop) => loop.trips)) < CACHES[1].bytes;
+    const isCached =
+      footprintOf(
+        kernel,
+        kernel.loops.map((loop) => loop.trips),
+      ) < CACHES[1].bytes;
     // A copy is best left to memcpy, and a division is as slow however it is issued.
-    const computes = kernel.statements.some((each) => each.operations > 0) && kernel.statements.every((each) => each.divisions === 0);
+    const computes =
+      kernel.statements.some((each) => each.operations > 0) && kernel.statements.every((each) => each.divisions === 0);
     const isLong = trips >= 4 * vectors * lanesOf(kernel);
-    if (!isCached || !computes || !isLong || isScattered(kernel, inner) || !isVectorizable(kernel, inner)) return undefined;
+    if (!isCached || !computes || !isLong || isScattered(kernel, inner) || !isVectorizable(kernel, inner))
+      return undefined;
     if (!script.attempt(() => script.apply(script.loop(kernel.loops[inner]), "vectorize", vectors))) return undefined;
     script.say(`${vectors * lanesOf(kernel)} iterations of ${counter} in vectors`);
     return 0.85 * cyclesOf(kernel);
