@@ -48,6 +48,7 @@ std::vector<LoopId> split(Program& program, NestPlan& plan, const LoopId& loop,
   parent.body.insert(place, pieces.begin(), pieces.end());
   if (!options.distributes) return ids;
   if (path.size() < 3) throw Obstacle("no loop lies around it to distribute");
+  if (!parent.header.origin) throw Obstacle("it runs only in the short blocks of the loop around it");
   for (const LoopId& id : ids) {
     const std::vector<PlanNode*> toPiece = plan.pathTo(id);
     plan.isolate(LoopId(toPiece[toPiece.size() - 2]->header.ids.front()), id);
