@@ -107,7 +107,8 @@ void Memo::noteCost(double seconds) {
 
 double Memo::lookupSeconds() const {
   const MemoTable* table = current_.load();
-  double words = static_cast<double>(keyWords + resultBytes_ / 8 + 2);
+  const size_t entryWords = keyWords + resultBytes_ / 8 + 2;
+  const auto words = static_cast<double>(entryWords);
   bool exceedsCache = table && static_cast<double>(table->entries()) * words * 8 > 2e6;
   return 15e-9 + 2e-9 * words + (exceedsCache ? 60e-9 : 0);
 }
@@ -185,7 +186,7 @@ std::string Memo::report() const {
 std::string Memo::reports() {
   std::string text;
   for (const Memo* memo = firstMemo.load(); memo; memo = memo->next_)
-    text = memo->report() + (text.empty() ? "" : ",\n") + text;
+    text.insert(0, memo->report() + (text.empty() ? "" : ",\n"));
   return text;
 }
 

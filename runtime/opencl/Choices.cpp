@@ -39,6 +39,7 @@ const Limits& limitsIn(const weft_input* inputs) {
 
 std::vector<double> numbersOf(const weft_cl_knob& knob) {
   std::vector<double> numbers;
+  numbers.reserve(knob.count);
   for (int at = 0; at < knob.count; ++at)
     numbers.push_back(knob.is_named ? at : std::strtod(knob.values[at], nullptr));
   return numbers;

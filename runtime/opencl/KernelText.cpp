@@ -14,7 +14,7 @@ using Words = std::vector<std::string_view>;
 bool isNameLetter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_' || letter == '$';
 }
-bool isName(std::string_view word) { return isNameLetter(word[0]) && !(word[0] >= '0' && word[0] <= '9'); }
+bool isName(std::string_view word) { return isNameLetter(word[0]) && (word[0] < '0' || word[0] > '9'); }
 bool holds(const Words& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
 }
@@ -63,8 +63,10 @@ int depthChange(std::string_view word) {
 
 /// The position of the bracket that closes the one at `at`.
 size_t closing(const Words& words, size_t at) {
-  for (int depth = 0; at < words.size(); ++at)
-    if ((depth += depthChange(words[at])) == 0) break;
+  for (int depth = 0; at < words.size(); ++at) {
+    depth += depthChange(words[at]);
+    if (depth == 0) break;
+  }
   return at;
 }
 
@@ -266,9 +268,9 @@ std::string KernelText::wrapped(const Wrapping& wrapping) const {
         throw Failure("'" + name + "' is not declared as a pointer to const global memory");
       declaration.replace(offsetOf(*space) - offsetOf(words.front()), space->size(), "__local");
       const std::string stage = "weft_" + name;
-      stages += ", __local uint16* " + stage + ", ulong " + stage + "_size";
+      stages.append(", __local uint16* ").append(stage).append(", ulong ").append(stage).append("_size");
       passed += "(__local void*)" + stage + ", ";
-      copying += "  WEFT_STAGE(" + stage + ", " + std::string(*space) + ", " + name + ")\n";
+      copying.append("  WEFT_STAGE(").append(stage).append(", ").append(*space).append(", " + name + ")\n");
     }
     taken += declaration + ", ";
   }

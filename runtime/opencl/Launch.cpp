@@ -101,7 +101,7 @@ public:
     if (known.launches == 1) noteKnobs(tuner_, host_.text);
     isSettled_ = (weft_measured(call_) || known.launches == 1) && weft_settled(&tuner_.site);
     // Waiting for each sample would keep the host from working beside the device for ever.
-    isTimed_ = weft_measured(call_) && !(isSettled_ && known.unwaited > 0);
+    isTimed_ = weft_measured(call_) && (!isSettled_ || known.unwaited == 0);
     try {
       if (isTimed_) catchUp();
       if (status_ || (known.hasFailed && !weft_measured(call_)))

@@ -81,8 +81,8 @@ std::vector<char> contentsOf(const weft_cl_area& area) {
   std::vector<char> bytes(area.end - area.begin);
   for (size_t done = 0; done < bytes.size();) {
     const iovec to{bytes.data() + done, bytes.size() - done};
-    const iovec from{reinterpret_cast<void*>(area.begin + done),
-                     to.iov_len};  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const iovec from{reinterpret_cast<void*>(area.begin + done), to.iov_len};
     const ssize_t count = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
     if (count <= 0) throw Failure("an area can't be read");
     done += count;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
+#include <span>
 
 #include "trial/Clocks.h"
 
@@ -65,9 +65,10 @@ void endFirstCall(const Run& run) {
   if (run.reference && run.choice->version == 0)
     run.memory->forgetUnsteadyWords();
   else if (run.reference)
-    findings.differs = !run.mayDiffer && (!run.memory->isAsTheOriginalLeftIt() ||
-                                          std::memcmp(findings.results.data(), run.reference->results.data(),
-                                                      sizeof findings.results) != 0);
+    findings.differs =
+        !run.mayDiffer && (!run.memory->isAsTheOriginalLeftIt() ||
+                           !std::ranges::equal(std::as_bytes(std::span(findings.results)),
+                                               std::as_bytes(std::span(run.reference->results))));
   else
     run.memory->handOverChanges();
   findings.returned = true;

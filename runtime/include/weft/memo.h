@@ -7,10 +7,10 @@
  *     if (weft_memo_wanted(&memo, &lane)) {
  *       WEFT_MEMO_CALL(call, sizeof x);
  *       double result;
- *       weft_memo_add(&call, &x, sizeof x);
- *       if (weft_memo_find(&call, lane, &result, 0)) return result;
+ *       weft_memo_add(&(call), &x, sizeof x);
+ *       if (weft_memo_find(&(call), lane, &result, 0)) return result;
  *       result = compute(x);
- *       weft_memo_store(&call, &result);
+ *       weft_memo_store(&(call), &result);
  *       return result;
  *     }
  *     return compute(x);
@@ -64,7 +64,10 @@ WEFT_API void weft_memo_close_(weft_memo_call* call);
 /* Counts a call, and says whether to look it up. */
 WEFT_INLINE int weft_memo_wanted(weft_memo* memo, weft_memo_lane** own) {
   weft_word calls;
-  if (WEFT_RARELY_(!*own) && !(*own = weft_memo_lane_(memo))) return 0;
+  if (WEFT_RARELY_(!*own)) {
+    *own = weft_memo_lane_(memo);
+    if (!*own) return 0;
+  }
   calls = __atomic_load_n(&(*own)->calls_, __ATOMIC_RELAXED);
   __atomic_store_n(&(*own)->calls_, calls + 1, __ATOMIC_RELAXED);
   return calls >= __atomic_load_n(&(*own)->resume_at_, __ATOMIC_RELAXED);
@@ -102,7 +105,8 @@ WEFT_INLINE void weft_memo_leave_(weft_memo_call* call) {
 /* Keys are compared bit for bit. A call whose key outgrows its room is computed and not stored. */
 WEFT_INLINE void weft_memo_add(weft_memo_call* call, const void* value, weft_size bytes) {
   if (bytes <= call->room_ && call->used_ <= call->room_ - bytes) {
-    __builtin_memcpy(WEFT_CAST_(char*, WEFT_CAST_(void*, call->key_)) + call->used_, value, bytes);
+    void* key = call->key_;
+    __builtin_memcpy(WEFT_CAST_(char*, key) + call->used_, value, bytes);
     call->used_ += bytes;
   } else {
     call->used_ = call->room_ + 1;
@@ -127,14 +131,14 @@ WEFT_INLINE void weft_memo_add_array_(weft_memo_call* call, weft_input array) {
   if (array.data) weft_memo_add(call, array.data, WEFT_CAST_(weft_size, array.bits));
 }
 
-#define WEFT_MEMO_INTEGER(call, value) weft_memo_add_word_(&call, WEFT_CAST_(weft_word, value))
-#define WEFT_MEMO_ADDRESS(call, pointer) weft_memo_add_word_(&call, WEFT_ADDRESS_(pointer))
-#define WEFT_MEMO_FLOAT(call, value) weft_memo_add_float_(&call, value)
-#define WEFT_MEMO_DOUBLE(call, value) weft_memo_add_word_(&call, weft_double(value).bits)
-#define WEFT_MEMO_LONG_DOUBLE(call, value) weft_memo_add_long_double_(&call, value)
-#define WEFT_MEMO_BYTES(call, object) weft_memo_add(&call, &object, sizeof object)
+#define WEFT_MEMO_INTEGER(call, value) weft_memo_add_word_(&(call), WEFT_CAST_(weft_word, value))
+#define WEFT_MEMO_ADDRESS(call, pointer) weft_memo_add_word_(&(call), WEFT_ADDRESS_(pointer))
+#define WEFT_MEMO_FLOAT(call, value) weft_memo_add_float_(&(call), value)
+#define WEFT_MEMO_DOUBLE(call, value) weft_memo_add_word_(&(call), weft_double(value).bits)
+#define WEFT_MEMO_LONG_DOUBLE(call, value) weft_memo_add_long_double_(&(call), value)
+#define WEFT_MEMO_BYTES(call, object) weft_memo_add(&(call), &(object), sizeof(object))
 #define WEFT_MEMO_ARRAY(call, elements, count) \
-  weft_memo_add_array_(&call, weft_array(elements, WEFT_CAST_(weft_integer, count), sizeof *elements))
+  weft_memo_add_array_(&(call), weft_array(elements, WEFT_CAST_(weft_integer, count), sizeof *(elements)))
 #define WEFT_MEMO_ENTRIES(count) WEFT_CAST_(weft_word, count)
 
 /* For approximate keys: the nearest multiple of `step`, and the nearest number with so many leading bits. */

@@ -36,11 +36,13 @@ WEFT_INLINE void weft_iterations_end_(const weft_iterations* counter) {
 }
 
 /* `entry` is a call of weft_nest_enter that passes &weft_skips. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declared. */
 #define WEFT_NEST(ticket, entry)     \
   static WEFT_THREAD int weft_skips; \
   const int ticket __attribute__((__cleanup__(weft_nest_end_))) = --weft_skips < 0 ? (entry) : 0
 #define WEFT_ITERATIONS(counter, ticket, loop) \
   weft_iterations counter __attribute__((__cleanup__(weft_iterations_end_))) = {ticket, loop, 0}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- Trials: a result that lies in the site's own frame is compared through a metric. ---- */
 
