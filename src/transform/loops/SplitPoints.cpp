@@ -110,6 +110,7 @@ private:
   std::optional<Affine> named(const std::string& text) {
     const Nest& nest = *plan_.nest;
     for (auto around = path_.rbegin() + 1; around + 1 != path_.rend(); ++around) {
+      if ((*around)->header.condition || (*around)->header.block) continue;
       const NestLoop& loop = *(*around)->header.origin;
       if (!(*around)->header.strip && loop.counter->name == text && loop.counterValue)
         return loop.counterValue;
