@@ -21,7 +21,8 @@ bool isBoundToParent(const Node& node) {
   const Node& parent = *outer.parent;
   if (!parent.isExpression()) return false;
   if (outer.role == Role::Callee || outer.is(Flag::Written) || node.kind == Kind::InitList) return true;
-  if (parent.kind == Kind::Cast && (node.kind == Kind::Lambda || node.text == "::")) return true;
+  // A lambda takes its type from the cast, and javac 17 can crash on a switch expression of objects there.
+  if (parent.kind == Kind::Cast && node.type->kind == Type::Kind::Pointer) return true;
   if (node.kind == Kind::This) return node.text == "super" || outer.role == Role::Base;
   return (node.kind == Kind::Literal && !isConditionalOperand(outer) && !isSwitch(parent) &&
           parent.kind != Kind::InitList) ||
