@@ -112,7 +112,8 @@ private:
     const bool isPerThread =
         std::ranges::any_of(path_, [](const PlanNode* loop) { return loop->header.isParallel; });
     const std::int64_t mostOnStack = isPerThread ? 512 << 10 : 16 << 10;
-    const bool fitsStack = buffer.length.constant().value_or(mostOnStack) * type.size <= mostOnStack;
+    const std::optional<std::int64_t> length = buffer.length.constant();
+    const bool fitsStack = length && *length * type.size <= mostOnStack;
     if (isPerThread && !fitsStack) return;
     const auto read = std::ranges::find_if(nest_.accesses, [&](const Access& access) {
       return pack.operand->contains(*access.node) && access.path.isKnown();
