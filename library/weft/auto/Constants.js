@@ -11,6 +11,10 @@
 /** Above this, a bound gives no loop that could be written out. */
 const SMALL = 64;
 
+/** Those that a value such as `plan->taps->n` is read through, from the outside in. @param {string} name */
+const pointersIn = (name) =>
+  [...name.matchAll(/\s*->/g)].map(({ index }) => name.slice(0, index)).filter((pointer) => pointer !== "this");
+
 /**
  * Most promising first: the small numbers, then the small arrays too, then all.
  * @param {import("./Candidates.js").Facts} facts @param {boolean} isOneNest
@@ -27,7 +31,9 @@ export function constantsOf({ scalars = {}, arrays = [], canSpecialize }, isOneN
   const generated = lists
     .filter(({ specialize }, at) => canSpecialize && specialize.length > (lists[at - 1]?.specialize.length ?? 0))
     .map((list) => ({ ...list, remark: `${list.specialize.join(", ")} made constant at run time` }));
-  const condition = small.map((name) => `${name} == ${scalars[name]}`).join(" && ");
+  // The nest may test a pointer, or never come to use it.
+  const tests = small.flatMap((name) => [...pointersIn(name), `${name} == ${scalars[name]}`]);
+  const condition = [...new Set(tests)].join(" && ");
   const twin = condition && isOneNest ? [{ name: "known sizes", condition, remark: `a copy for ${condition}` }] : [];
   return [...generated.slice(0, 2), ...twin, ...generated.slice(2)];
 }
