@@ -99,7 +99,7 @@ std::string Path::arrayName() const {
   Path array = *this;
   while (!array.steps.empty() && !array.steps.back().field) array.steps.pop_back();
   if (array.rootText.empty() && variable) array.rootText = variable->name;
-  const std::string name = array.text([](const Polynomial&) { return ""; });
+  std::string name = array.text([](const Polynomial&) { return ""; });
   for (const std::string_view self : {"this->", "this."})
     if (name.starts_with(self)) return name.substr(self.size());
   return name;
