@@ -70,8 +70,10 @@ public:
       PlanNode bulk = inBlock_[leaf];
       bulk.restrict(hasBegun & goesOn);
       if (bulk.domain.isEmpty()) continue;
-      // A sum that may be reordered leaves its first steps for later too, since they may need the block's results.
-      const bool takesTwoLoops = isReorderable(contraction) && contraction.depth->body.size() == 1 && contraction.depth->isInnermost();
+      // A sum that may be reordered leaves its first steps for later too, since they may need the block's
+      // results.
+      const bool takesTwoLoops = isReorderable(contraction) && contraction.depth->body.size() == 1 &&
+                                 contraction.depth->isInnermost();
       (takesTwoLoops ? early_[leaf] : first[leaf]) = (last[leaf] - hasBegun).simplified();
       last[leaf] = ((last[leaf] & hasBegun) - goesOn).simplified();
       moveAhead(bulk, first, last);
@@ -191,8 +193,7 @@ private:
   }
 
   /// Puts the plain statements that `waiting` waits for before the kernels.
-  void moveAhead(const PlanNode& waiting, Domains& first,
-                 Domains& last) const {
+  void moveAhead(const PlanNode& waiting, Domains& first, Domains& last) const {
     for (const Dependence& dependence : nest_.dependences) {
       const Access& source = nest_.accesses[dependence.source];
       if (nest_.accesses[dependence.sink].statement != waiting.statement ||
@@ -228,10 +229,12 @@ private:
   }
 
   /// `node` with other domains. A loop that holds just a leaf of `earlier` runs those instances first.
-  static std::vector<PlanNode> restricted(const PlanNode& node, const Domains& domains, const Domains& earlier) {
+  static std::vector<PlanNode> restricted(const PlanNode& node, const Domains& domains,
+                                          const Domains& earlier) {
     PlanNode copy = node;
     copy.body.clear();
-    for (const PlanNode& child : node.body) std::ranges::move(restricted(child, domains, earlier), std::back_inserter(copy.body));
+    for (const PlanNode& child : node.body)
+      std::ranges::move(restricted(child, domains, earlier), std::back_inserter(copy.body));
     if (!node.isLoop()) copy.domain = domains.at(&node);
     std::vector<PlanNode> kept;
     if (node.body.size() == 1 && earlier.contains(node.body.data())) kept = restricted(node, earlier, {});
