@@ -1,6 +1,7 @@
 // The search of `weft auto`: a plain run, a profile, and rounds of trials. Finish.js makes the result of it.
 import native from "weft:native";
 
+import { byOtherCompiler } from "../OtherCompiler.js";
 import { build } from "./Builds.js";
 import { job, pathOf, progress, save, secondsLeft, secondsSpent } from "./Job.js";
 import { profile } from "./Sites.js";
@@ -18,6 +19,7 @@ import { failureOf, printedBy, run, verifyByCommand } from "./Workload.js";
 const SHORTEST_LOOP_SECONDS = 100e-6;
 /** However small the budget, a workload isn't taken to hang before this. */
 const LEAST_PATIENCE = 5;
+const LEAST_SHARE_FOR_COMPILERS = 0.05;
 const MOST_REFINEMENTS = 3;
 /** Another refinement is tried while the last one gained this much. */
 const REFINING_GAIN = 1.03;
@@ -85,6 +87,18 @@ function gather(site, scenario, ask) {
     site.candidates.push({ ...proposed, name, scenarios: [scenario] });
   }
   for (const refusal of answer.refusals ?? []) if (!site.refusals.some(({ name }) => name === refusal.name)) site.refusals.push(refusal);
+}
+
+/**
+ * Each of these costs two more compiles of the source, so only a site that weighs much gets them.
+ * @param {Site} site
+ * @param {number} scenario
+ * @param {Joinpoint} $site
+ * @param {import("./Sites.js").Candidate} [leader]
+ */
+function gatherForOtherCompiler(site, scenario, $site, leader) {
+  if (site.share < LEAST_SHARE_FOR_COMPILERS || job.candidates.startsWith("/")) return;
+  gather(site, scenario, () => ({ candidates: byOtherCompiler($site, leader) }));
 }
 
 /**
@@ -176,6 +190,7 @@ function holdRounds(findings, points, reserve) {
         refinements.set(each, count + 1);
         refinedAt.set(each, standings[0].candidate);
         const results = standings.map(({ candidate, seconds, speedup }) => ({ candidate, seconds, speedup: speedup || undefined }));
+        if (best > REFINING_GAIN) gatherForOtherCompiler(site, scenario, points[at], standings[0].candidate);
         gather(site, scenario, () => refine(points[at], factsOf(site, scenario), results));
       });
     }
@@ -200,7 +215,10 @@ function search() {
   save(findings);
   if (typeof found === "string") return;
   for (const [at, site] of findings.sites.entries()) {
-    for (const scenario of site.scenarios.keys()) if (secondsLeft() > 0) gather(site, scenario, () => propose(found.points[at], factsOf(site, scenario)));
+    for (const scenario of secondsLeft() > 0 ? site.scenarios.keys() : []) {
+      gather(site, scenario, () => propose(found.points[at], factsOf(site, scenario)));
+      gatherForOtherCompiler(site, scenario, found.points[at]);
+    }
     progress(`  ${site.title} (${site.place}): ${percent(site.share)} of the time, ${counted(site.candidates.length, "candidate")}`);
     if (job.isVerbose) for (const scenario of site.scenarios.keys()) progress(`    ${JSON.stringify(factsOf(site, scenario))}`);
   }
