@@ -95,7 +95,10 @@ function withCallers(hot, all) {
     caller.helpers = [...(caller.helpers ?? []), nest];
     found.add(caller);
   }
-  return [...found];
+  // Callers are woven first, since a helper can't be inlined once it has a tuner of its own.
+  const calls = (/** @type {CountedNest} */ { number, $loop }) =>
+    hot.some((other) => other.callers.includes(number) && !functionOf(other.$loop).equals(functionOf($loop)));
+  return [...found].sort((a, b) => Number(calls(b)) - Number(calls(a)));
 }
 
 /** Why it can't be tuned, if it can't. @param {Joinpoint} $site */
@@ -175,6 +178,12 @@ function describe($site, nests, runSeconds) {
   };
 }
 
+/** Whether it plainly takes memory from the heap outside its loops. @param {FunctionJp} $function */
+function allocates($function) {
+  const calls = $function.descendants("call").filter(({ name }) => /alloc|memalign|^(resize|reserve|assign)$/.test(name));
+  return [...calls, ...$function.descendants("newExpr"), ...$function.descendants("constructExpr")].some(($one) => !$one.ancestor("loop"));
+}
+
 /**
  * A function is the site where it can be; several hot nests of one are tried apart as well.
  * @param {CountedNest[]} hot Of one function.
@@ -189,6 +198,8 @@ function sitesAmong(hot, all) {
   const loops = apart.sort((a, b) => b.number - a.number).map((nest) => ({ $site: nest.$loop, nests: [nest] }));
   const isTop = (/** @type {CountedNest} */ { $loop }) => $loop.isOutermost && !$loop.ancestor("lambda");
   if (!apart.every(isTop) || obstacleAt($function)) return loops;
+  // A version's scratch memory would overwrite the heap's bookkeeping, which would then count as a result.
+  if (allocates($function) && loops.every(({ $site }) => !obstacleAt($site))) return loops;
   const whole = { $site: $function, nests: all.filter((nest) => isTop(nest) && functionOf(nest.$loop).equals($function)) };
   return apart.length === 1 ? [whole] : [whole, ...loops];
 }
