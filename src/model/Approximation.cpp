@@ -30,12 +30,14 @@ Value purityValue(Call& c) {
   const Node& code = c.program.freshNode(c.handleAt(0));
   const Purity purity = purityOf(c.program, code);
   Value::List effects, reads;
-  for (const auto& [at, reason, written] : purity.effects)
+  for (const auto& [at, reason, written, field] : purity.effects)
     effects.push_back({Value::Object{{"at", c.toValue(at)},
                                      {"reason", Call::toValue(reason)},
-                                     {"written", Call::toValue(written ? written->name : "")}}});
+                                     {"written", Call::toValue(written)},
+                                     {"field", Call::toValue(field)}}});
   for (const Purity::Read& read : purity.reads) reads.push_back(readValue(c, code, read));
-  const bool isDeclared = code.symbol && (code.symbol->readsNoMemory || code.symbol->writesNoMemory);
+  // The attribute `pure` is no such promise: it lets a function read memory that no key would hold.
+  const bool isDeclared = code.symbol && code.symbol->readsNoMemory;
   return {Value::Object{{"effects", {std::move(effects)}},
                         {"reads", {std::move(reads)}},
                         {"usesAddresses", Call::toValue(purity.usesAddresses)},

@@ -19,7 +19,21 @@ import { frozenReport, primitives } from "./Primitives.js";
 
 const NORMS = ["relative", "rms", "mean", "max"];
 const NUMBER_KINDS = ["integer", "floating", "dependent"];
-const INPUT_OR_OUTPUT = /^calls '(v?[fd]?printf|f?puts|f?putc|putchar|f?write|f?read|f?scanf|f?gets|f?getc|getchar)'/;
+const INPUT_OR_OUTPUT =
+  /^calls '(v?[fd]?printf|f?puts|f?putc|putchar|f?write|f?read|f?scanf|f?gets|f?getc|getchar|getline|operator<<|operator>>|MPI_(?!Wtime|Comm_rank|Comm_size)\w+)'/;
+
+/**
+ * Whether a region or a scratch name stands for what a site writes. Names in its lengths don't count.
+ * @param {string} text
+ * @param {string} variable
+ * @param {string} field Empty for all of the variable.
+ */
+function standsFor(text, variable, field) {
+  const path = text.replace(/\[[^]*/, "");
+  if (variable === "this" && namesIn(path).includes(field)) return true;
+  const found = new RegExp(`(?<![\\w.>])${variable}\\b\\W*(\\w*)`).exec(path);
+  return found !== null && (!found[1] || !field || found[1] === field);
+}
 
 /** @param {Written} region */
 const isOfResult = ({ text }) => namesIn(text)[0] === "result";
@@ -76,12 +90,15 @@ export default class ErrorBound {
    * @param {string[]} scratch
    */
   #requireAllNamed(scratch) {
-    const named = [...this.regions.flatMap(({ text }) => namesIn(text)), ...scratch];
-    for (const { at, reason, written: variable } of primitives.purityOf(this.facts.site).effects) {
-      const name = variable || INPUT_OR_OUTPUT.exec(reason)?.[1];
-      if (!name || named.includes(name)) continue;
+    const named = [...this.regions.map(({ text }) => text), ...scratch];
+    for (const { at, reason, written: variable, field } of primitives.purityOf(this.facts.site).effects) {
+      const member = variable === "this" ? field : field && `${variable}.${field}`;
+      const name = member || variable || INPUT_OR_OUTPUT.exec(reason)?.[1];
+      if (!name || scratch.includes(name) || (variable && named.some((text) => standsFor(text, variable, field))))
+        continue;
+      const cause = member && variable !== "this" ? `writes the member '${field}' of '${variable}'` : reason.split(",")[0];
       throw new Refusal(
-        `can't bound the error of '${this.facts.name}': it ${reason.split(",")[0]}, and audits run it twice`,
+        `can't bound the error of '${this.facts.name}': it ${cause}, and audits run it twice`,
         {
           notes: [{ at, message: "here" }],
           help: variable

@@ -50,12 +50,12 @@ import host from "weft:host";
 
 /**
  * @typedef {object} Purity See src/transform/functions/Purity.h.
- * @property {{at: Joinpoint, reason: string, written: string}[]} effects
+ * @property {{at: Joinpoint, reason: string, written: string, field: string}[]} effects
  * @property {{at: Joinpoint, kind: string, name: string, qualifiedName: string, field: string, isBeyond: boolean,
  *   isHidden: boolean, isSteady?: boolean}[]} reads `kind` is "global", "argument" or "unknown". The code itself
  *   can't name a hidden one at its start.
  * @property {boolean} usesAddresses
- * @property {boolean} isDeclared The function has the attribute `const` or `pure`.
+ * @property {boolean} isDeclared The function has the attribute `const`.
  */
 
 /** @typedef {{name: string, isMember: boolean, isTemplate: boolean}} Callee */

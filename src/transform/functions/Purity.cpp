@@ -30,6 +30,11 @@ std::optional<std::string_view> argumentUsesOf(std::string_view name) {
   return found == known.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool changesContainer(const std::string& method) {
+  static const std::regex changing(R"((push|pop|emplace)(_back|_front)?|insert|erase|append|operator\+=)");
+  return std::regex_match(method, changing);
+}
+
 bool isAddress(const Node* node) {
   return node && node->type &&
          (node->type->kind == Type::Kind::Pointer || node->type->kind == Type::Kind::Array);
@@ -89,8 +94,9 @@ private:
   /// What weft has woven around a tuned or memoized function changes none of the program's data.
   bool isWefts(const Node& node) const { return program_.originOf(node).hidden; }
 
-  void effect(const Node& at, std::string reason, const Symbol* written = nullptr) {
-    if (!isWefts(at)) purity.effects.push_back({&at, std::move(reason), written});
+  void effect(const Node& at, std::string reason, std::string written = {}, std::string_view field = {}) {
+    if (!isWefts(at))
+      purity.effects.push_back({&at, std::move(reason), std::move(written), std::string(field)});
   }
 
   bool isNeverWritten(const Symbol& variable) {
@@ -120,13 +126,14 @@ private:
       return effect(at, "writes through a span");
     for (const auto& [kind, root, field, isPart, isBeyond] : objects) {
       if (kind == ReachedObject::Kind::Global && !isBeyond)
-        effect(at, fmt::format("writes '{}'", root->name), root);
+        effect(at, fmt::format("writes '{}'", root->name), root->name, field);
       else if (kind == ReachedObject::Kind::Unknown)
         effect(at, "writes through a pointer");
       else if (kind == ReachedObject::Kind::Argument && !root)
-        effect(at, field.empty() ? "changes its object" : fmt::format("writes the member '{}'", field));
+        effect(at, field.empty() ? "changes its object" : fmt::format("writes the member '{}'", field),
+               "this", field);
       else if (kind == ReachedObject::Kind::Argument || kind == ReachedObject::Kind::Global)
-        effect(at, fmt::format("writes through '{}'", root->name), root);
+        effect(at, fmt::format("writes through '{}'", root->name), root->name, field);
     }
   }
 
@@ -155,6 +162,9 @@ private:
         call.symbol && call.symbol->kind == Symbol::Kind::Function ? call.symbol : nullptr;
     const auto uses =
         function && function->isSystem && !function->isMember ? argumentUsesOf(function->name) : std::nullopt;
+    if (const Node* object = receiverOf(call);
+        object && function && function->isSystem && changesContainer(function->name))
+      write(call, isAddress(object) ? places_.pointedToBy(*object) : places_.namedBy(*object));
     useArguments(call, uses.value_or(""));
     if (uses) return;
     if (!function) return effect(call, "calls through a pointer");

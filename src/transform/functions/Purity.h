@@ -14,8 +14,10 @@ struct Purity {
     const Node* at = nullptr;
     /// Completes "it ...".
     std::string reason;
-    /// The static variable or parameter that is written, or written through, if that is the effect.
-    const Symbol* written = nullptr;
+    /// The static variable, parameter or "this" that is written, or written through, if that is the effect.
+    std::string written;
+    /// Its member, where that is known.
+    std::string field;
   };
   /// Of an object that outlives the code and is no constant.
   struct Read {
