@@ -10,6 +10,8 @@ import { primitives } from "../tuner/Primitives.js";
 
 /** @typedef {{before: string[], all: string, ran: string}} Counts Code for how many iterations there were, and ran. */
 
+const LENGTHS = ["size", "length", "strlen"];
+
 class Perforation {
   /**
    * @param {Loop} $loop
@@ -45,12 +47,17 @@ class Perforation {
     const [$test, $step] = [$loop.cond?.expr, $loop.step?.expr];
     if (!($test instanceof BinaryOp) || !$test.left.type.isInteger || !$test.right.type.isInteger) return false;
     if ($step instanceof BinaryOp && $step.operator === ",") return false;
-    if (!needsCount) return true;
+    if (this.isShared) return true;
+    // A jump evaluates the bound again, and takes it that only the step changes the counter or the bound.
+    const $tested = $test.descendants("expression");
+    if ($tested.some(($part) => $part.use !== "read" || ($part instanceof Call && !LENGTHS.includes($part.name))))
+      return false;
+    const names = $test.descendants("varref").map(({ name }) => name);
+    if ($loop.body.descendants("varref").some(({ name, use }) => use !== "read" && names.includes(name))) return false;
     const leaves = $loop.body
       .descendants("statement")
       .some(($each) => $each instanceof GotoStmt || ($each instanceof Break && $each.enclosingStmt === $loop));
-    const isPlain = $loop.initValue !== undefined && !/\w\s*\(|\+\+|--|=/.test($loop.initValue);
-    return isPlain && !leaves;
+    return !needsCount || !leaves;
   }
 
   /**
@@ -66,8 +73,11 @@ class Perforation {
     return `(${isInclusive ? distance : `(${distance} - 1)`} / ${Math.abs(step)} + 1)`;
   }
 
-  /** @returns {{counts: Counts, edit: () => void}} */
-  jumping() {
+  /**
+   * @param {boolean} needsCount
+   * @returns {{counts: Counts, edit: () => void}}
+   */
+  jumping(needsCount) {
     const { $loop, stride } = this;
     const { controlVar = "", initValue = "0", endValue = "", condRelation = "" } = $loop;
     const step = Number($loop.stepValue);
@@ -78,6 +88,12 @@ class Perforation {
     const jump = this.isShared ? stride : `(${left} < ${stride} ? ${left} : ${stride})`;
     const code = `${controlVar} ${step > 0 ? "+" : "-"}= ${Math.abs(step) === 1 ? "" : `${Math.abs(step)} * `}${jump}`;
     const [all, start] = [primitives.freshName(`${controlVar}_trips`), operand(initValue)];
+    if (needsCount && !this.isShared) {
+      // Counted on the way, since code that the body calls may move the bound.
+      const ran = primitives.freshName(`${controlVar}_trips_run`);
+      const edit = () => $loop.setStep(`${all} += ${jump}, ++${ran}, ${code}`);
+      return { counts: { before: [`long ${all} = 0, ${ran} = 0;`], all, ran }, edit };
+    }
     const before = [`const long ${all} = ${start} ${sign} ${operand(endValue)} ? ${this.#left(start)} : 0;`];
     return { counts: { before, all, ran: `((${all} + ${stride} - 1) / ${stride})` }, edit: () => $loop.setStep(code) };
   }
@@ -136,19 +152,22 @@ export default function perforate($loop, stride, options = {}) {
   const types = numbersAt($loop, sums);
   const isScaled = sums.length > 0;
   const jumps = !otherwise && perforation.canJump(isScaled);
-  const { counts, edit } = jumps ? perforation.jumping() : perforation.skipping(otherwise, isScaled);
+  // The header may set a sum, as in `for (i = 0, sum = 0; ...)`, and then its start is taken in the first iteration.
+  const startsLate = !jumps && Boolean($loop.init);
+  const { counts, edit } = jumps ? perforation.jumping(isScaled) : perforation.skipping(otherwise, isScaled);
   edit();
   if (!isScaled) return;
 
   const { all, ran } = counts;
   const real = (/** @type {string} */ code) => perforation.cast("double", code);
   const starts = sums.map(({ text }) => primitives.freshName(`${/\w+/.exec(text)}_before`));
-  const typeOf = (/** @type {number} */ index) => (types[index].kind === "dependent" ? "auto" : types[index].spelling);
-  const saves = sums.map(({ text }, index) => `const ${typeOf(index)} ${starts[index]} = ${text};`);
+  const saves = sums.map(({ text }, index) => `${starts[index]} = ${real(text)};`);
+  if (startsLate) $loop.body.insertBegin(saves.map((save) => `if (${all} == 0) ${save}`).join("\n"));
+  const declarations = startsLate ? starts.map((start) => `double ${start} = 0;`) : saves.map((save) => `const double ${save}`);
   const scalings = sums.map(({ text }, index) => {
-    const missing = `(${real(text)} - ${real(starts[index])}) * ${real(`${all} - ${ran}`)} / ${real(ran)}`;
+    const missing = `(${real(text)} - ${starts[index]}) * ${real(`${all} - ${ran}`)} / ${real(ran)}`;
     return `if (${ran} < ${all}) ${text} += ${types[index].kind === "integer" ? perforation.cast("long", missing) : missing};`;
   });
-  $loop.insertBefore([...counts.before, ...saves].join("\n"));
+  $loop.insertBefore([...counts.before, ...declarations].join("\n"));
   $loop.insertAfter(scalings.join("\n"));
 }
