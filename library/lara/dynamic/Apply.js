@@ -39,6 +39,8 @@ import Syntax, { outsideSubset } from "./Syntax.js";
 const sharedVariables = [];
 /** @type {Map<Joinpoint, Joinpoint>} What was last put at the start of a body or after a declaration. */
 const latestInsertions = new Map();
+/** @type {Set<Joinpoint | undefined>} All that dynamic applies have inserted. It is no part of the program that they watch. */
+const insertions = new Set();
 
 /**
  * @param {Evaluate} evaluate
@@ -117,13 +119,29 @@ function needsProgram(evaluate, { text }) {
 }
 
 /**
+ * No statement can follow a declaration in a loop's header, so the code runs before the first test.
+ * @param {Loop} $loop
+ * @param {string} code
+ */
+function insertOnEntry($loop, code) {
+  const entered = primitives.freshName("js_entered");
+  insertions.add($loop.insertBefore(`int ${entered} = 0;`));
+  return ($loop.cond?.expr ?? $loop.body).insertBefore(`if (${entered} == 0) ${braced([`${entered} = 1;`, code])}`);
+}
+
+/**
  * Gives the step that inserts code so that it runs whenever `$point` is reached, after what was put there before.
  * @param {Joinpoint} $point
- * @returns {((code: string) => void) | undefined} Undefined where there is nothing to reach.
+ * @returns {((code: string) => Joinpoint | undefined) | undefined} Undefined where there is nothing to reach.
  */
 function inserterFor($point) {
+  for (let $outer = /** @type {Joinpoint | undefined} */ ($point); $outer; $outer = $outer.parent)
+    if (insertions.has($outer)) return undefined;
   const $owner = $point instanceof Param ? /** @type {FunctionJp} */ ($point.parent) : $point;
   if ($owner instanceof FunctionJp && !$owner.hasDefinition) return undefined;
+  const $loop = $point instanceof Vardecl && $point.isInsideLoopHeader ? $point.ancestor("loop") : undefined;
+  if ($loop?.kind === "foreach") return inserterFor($loop.body);
+  if ($loop?.kind === "for" && $loop.init?.contains($point)) return (code) => insertOnEntry($loop, code);
   const $part =
     $owner instanceof Lambda && $owner !== $point
       ? /** @type {Body} */ ($owner.body)
@@ -138,6 +156,7 @@ function inserterFor($point) {
         ? $part.insertBefore(code)
         : $part.insertAfter(code);
     if ($made) latestInsertions.set($anchor, $made);
+    return $made;
   };
 }
 
@@ -184,8 +203,7 @@ export default class DynamicApply {
       condition ? { ...block, kind: "if", parts: [new Syntax(file, condition).condition(), block] } : block,
     );
     if (lines.length === 0) return;
-    actingAs("apply dynamic", () =>
-      insert(target.block(statements.leavesEarly ? [`do ${braced(lines)} while (${target.truth(false)});`] : lines)),
-    );
+    const all = statements.leavesEarly ? [`do ${braced(lines)} while (${target.truth(false)});`] : lines;
+    actingAs("apply dynamic", () => insertions.add(insert(target.block(all))));
   }
 }
