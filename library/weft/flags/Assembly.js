@@ -10,7 +10,7 @@ const SYMBOL = /(?<![\w.%@])[A-Za-z_.][\w.$]*/g;
 const LABEL = /^([\w.$]+):/;
 const TEXT = /^\.(ascii|asciz|string)\b/;
 const BRANCH = /^(callq?|j[a-z]+)\s+[\w.]/;
-const DROPPED = /^(#|\.(globl|weak|hidden|protected|local|file|ident|addrsig|addrsig_sym|symver)\b)/;
+const DROPPED = /^(#|\.(globl|weak|hidden|protected|file|ident|addrsig|addrsig_sym|symver)\b)/;
 
 /** @param {string} line */
 const operandsOf = (line) => (TEXT.test(line) || /^\.(type|size)\b/.test(line) ? "" : line.replace(/^\S+/, ""));
@@ -30,13 +30,16 @@ function parse(assembly) {
     return section;
   };
   const aliases = [];
+  const locals = new Set();
   let section = sectionNamed(".text");
   for (const written of assembly.split("\n")) {
     const line = TEXT.test(written.trim()) ? written.trim() : written.replace(/#.*/, "").trim();
     const [directive, first, second] = line.split(/[\s,]+/);
     if (directive === ".section") section = sectionNamed(first.replaceAll('"', ""), /,comdat/.test(line));
     else if (/^\.(text|data|bss)$/.test(directive)) section = sectionNamed(directive);
-    else if (directive === ".comm") homes.set(first, sectionNamed(".bss"));
+    else if (directive === ".local") locals.add(first);
+    else if (directive === ".comm" && locals.has(first)) homes.set(first, sectionNamed(".bss"));
+    else if (directive === ".comm") bindings.set(first, ".globl");
     else if (directive === ".set") aliases.push({ line, name: first, target: second.replace(/[-+].*/, "") });
     else if (directive === ".globl" || directive === ".weak") bindings.set(first, directive);
     else if (line !== "" && !DROPPED.test(line)) section.lines.push(line);
@@ -87,6 +90,8 @@ export function liftFunction(assembly, entry) {
     if (!home || !kind) return false;
     if (user === entrySection || /^(\.L|DW\.ref\.|GCC_except_table)/.test(symbol)) return true;
     if (kind !== "text") return !bindings.has(symbol) && nameInSource(symbol) === undefined;
+    // The compiler made it, as for an OpenMP region, so the program can't compare its address.
+    if (symbol.includes(".") && !bindings.has(symbol)) return true;
     // Another definition may take the place of a weak function, or of one that is called through the linkage table.
     const isReplaceable = !home.isShared && (bindings.get(symbol) === ".weak" || line.includes("@PLT"));
     return (BRANCH.test(line) && !isReplaceable) || /^\.(set|cfi_)/.test(line);

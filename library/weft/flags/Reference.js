@@ -4,8 +4,8 @@ import native from "weft:native";
 /** @import Executable from "../Executable.js" */
 /** @typedef {Run & {files: (string | undefined)[]}} Result */
 
-/** @param {string} text */
-const wordsOf = (text) => text.split(/\s+/).filter(Boolean);
+/** Punctuation parts them too, so that a time in a line of CSV or JSON doesn't hide the results beside it. @param {string} text */
+const wordsOf = (text) => text.match(/[,;:=|/()[\]{}"]|[^\s,;:=|/()[\]{}"]+/g) ?? [];
 
 /** What the program as written gives, which every variant must give too. */
 export default class Reference {
