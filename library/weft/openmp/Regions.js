@@ -26,8 +26,30 @@ export function regionsIn($code) {
 export function scheduledLoops($region) {
   if (isKind($region, "for")) return [$region];
   const $loops = directivesOf($region.target).filter(($pragma) => $pragma.kind.split(" ")[0] === "for");
+  const isRepeated = (/** @type {Omp} */ $loop) => $region.target.descendantsAndSelf("loop").some(($outer) => $outer.body.contains($loop));
   // Without a barrier between them, loops may rely on each thread getting the same iterations of both.
-  return $loops.slice(0, -1).some(($loop) => $loop.hasClause("nowait")) ? [] : $loops;
+  return $loops.some(($loop) => $loop.hasClause("nowait") && ($loop !== $loops.at(-1) || isRepeated($loop))) ? [] : $loops;
+}
+
+/**
+ * Whether a declaration, or a part of a loop's header, changes no variable but `$own`, and calls nothing.
+ * @param {Joinpoint} $code
+ * @param {Vardecl[]} $own
+ */
+function changesOnly($code, $own) {
+  const isOwn = (/** @type {Expression} */ $part) => $part instanceof Varref && $own.some(($one) => $one.equals($part.vardecl));
+  return $code
+    .descendants("expression")
+    .every((/** @type {Expression} */ $part) => !$part.instanceOf("call", "newExpr") && ($part.use === "read" || isOwn($part)));
+}
+
+/**
+ * Whether a variable holds its first value throughout `$code`.
+ * @param {Vardecl} $variable
+ * @param {Joinpoint} $code
+ */
+function isSteadyIn($variable, $code) {
+  return !$variable.references.some(($name) => $code.contains($name) && primitives.mayChange($name));
 }
 
 /**
@@ -40,8 +62,19 @@ function repeatedStatement($statement) {
     $pragma instanceof Omp && /^(for|sections|single|master|masked|loop)\b/.test($pragma.kind);
   if ($statement.instanceOf("pragma", "comment") || $statement.pragmas.some(isShared)) return undefined;
   if ($statement instanceof Scope) return $statement.children.map(repeatedStatement).find(Boolean);
+  if ($statement instanceof Loop && $statement.kind === "for") {
+    // As with time steps around shared loops: all threads count alike.
+    const { init, cond, step, body } = $statement;
+    const $counters = init?.descendants("vardecl") ?? [];
+    const countsAlike =
+      $counters.every(($counter) => isSteadyIn($counter, body)) &&
+      [init, cond, step].every(($part) => !$part || changesOnly($part, $counters));
+    return countsAlike ? repeatedStatement(body) : $statement;
+  }
   const isScratch =
-    $statement.instanceOf("declStmt") && $statement.descendants("vardecl").every(($variable) => !$variable.hasInit);
+    $statement.instanceOf("declStmt") &&
+    changesOnly($statement, []) &&
+    $statement.descendants("vardecl").every(($variable) => !$variable.hasInit || isSteadyIn($variable, $statement.parent));
   return isScratch ? undefined : $statement;
 }
 
