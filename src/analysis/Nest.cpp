@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/Areas.h"
+#include "analysis/ClassInitializers.h"
 #include "analysis/Dependences.h"
 #include "analysis/NestReader.h"
 #include "analysis/Scalars.h"
@@ -155,6 +156,7 @@ std::shared_ptr<const Nest> modelNest(Program& program, const std::vector<const 
     findCoordinates(*nest);
     findDependences(*nest);
     findReaches(*nest);
+    if (isJava(*roots.front())) findFirstUsesOfClasses(program, *nest);
     return nest;
   }
 }
