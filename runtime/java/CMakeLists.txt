@@ -1,6 +1,7 @@
 # weft-runtime.jar: the classes that woven Java uses, with libweft inside it as a JNI library.
 find_file(ASM_JAR asm.jar PATHS /usr/share/java REQUIRED)
 find_file(ASM_TREE_JAR asm-tree.jar PATHS /usr/share/java REQUIRED)
+find_file(ASM_ANALYSIS_JAR asm-analysis.jar PATHS /usr/share/java REQUIRED)
 find_file(ASM_COMMONS_JAR asm-commons.jar PATHS /usr/share/java REQUIRED)
 find_file(ASM_LICENSE libasm-java/copyright PATHS /usr/share/doc REQUIRED)
 find_file(JARJAR_JAR jarjar.jar PATHS /usr/share/java REQUIRED)
@@ -22,7 +23,7 @@ endif()
 # ASM moves into weft's own package, so that it can't clash with the program's.
 set(joined ${CMAKE_CURRENT_BINARY_DIR}/joined)
 set(jar ${WEFT_JAR_FOLDER}/weft-runtime.jar)
-weft_classes(weft-runtime SOURCES_DIR src CLASSPATH ${ASM_JAR} ${ASM_TREE_JAR})
+weft_classes(weft-runtime SOURCES_DIR src CLASSPATH ${ASM_JAR} ${ASM_TREE_JAR} ${ASM_ANALYSIS_JAR})
 add_custom_command(OUTPUT ${jar}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${joined}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${WEFT_JAR_FOLDER}
@@ -30,6 +31,7 @@ add_custom_command(OUTPUT ${jar}
   COMMAND ${CMAKE_COMMAND} -E copy ${ASM_LICENSE} ${joined}/weft/asm/copyright
   COMMAND ${CMAKE_COMMAND} -E chdir ${joined} ${CMAKE_COMMAND} -E tar xf ${ASM_JAR} org
   COMMAND ${CMAKE_COMMAND} -E chdir ${joined} ${CMAKE_COMMAND} -E tar xf ${ASM_TREE_JAR} org
+  COMMAND ${CMAKE_COMMAND} -E chdir ${joined} ${CMAKE_COMMAND} -E tar xf ${ASM_ANALYSIS_JAR} org
   COMMAND ${CMAKE_COMMAND} -E chdir ${joined} ${CMAKE_COMMAND} -E tar cf ${joined}.jar --format=zip org weft
   COMMAND ${WEFT_JAVA_HOME}/bin/java -XX:TieredStopAtLevel=1 -cp ${JARJAR_JAR}:${ASM_JAR}:${ASM_COMMONS_JAR}
     com.tonicsystems.jarjar.Main process ${CMAKE_CURRENT_SOURCE_DIR}/relocation.rules ${joined}.jar ${jar}

@@ -26,7 +26,7 @@ public class Differ {
     try {
       result = "" + runner.run(self, k, h, x, n);
     } catch (Throwable thrown) {
-      result = thrown.getClass() + (thrown instanceof NullPointerException ? "" : " " + thrown.getMessage());
+      result = thrown.getClass() + " " + thrown.getMessage();
       for (StackTraceElement frame : thrown.getStackTrace())
         if (!frame.getClassName().matches("Differ.*|j.*reflect.*|java.lang.invoke.*")) result += " " + frame.getMethodName() + ":" + frame.getLineNumber();
     }

@@ -176,6 +176,41 @@ class Tricky extends AbstractList<Integer> {
   long caseLocksInside(int k, int[] h, int[] x, int n) { MARKS
     synchronized (log) { return k; }
   }
+  static Tricky nobody;
+  Tricky next;
+  Tricky find(String name, int[][] rows, Object other) { return next; }
+  static int first(long pad, int[] a) { return a[0]; }
+  long caseNullMessages(int k, int[] h, int[] x, int n) { MARKS
+    int[][] rows = {null, x};
+    String text = x == null ? null : "a";
+    Function<String, Integer> length = String::length;
+    for (int i = 0; i < 16; i++) {
+      try {
+        switch (i) {
+          case 0 -> rows[0][k]++;
+          case 1 -> next.next.wide = 1;
+          case 2 -> nobody.wide = 1L;
+          case 3 -> note(find("", rows, h).kept.length);
+          case 4 -> next.find(text, rows, x);
+          case 5 -> note(((Comparable<String>) text).compareTo("b"));
+          case 6 -> note(first(1, rows[h[2]]));
+          case 7 -> note(length.apply(text));
+          case 8 -> throw (RuntimeException) (Object) next;
+          case 9 -> note((n > 0 ? kept : rows[0]).length);
+          case 10 -> rows[n & 0][1] = 2;
+          case 11 -> next.modCount++;
+          case 12 -> { Integer boxed = x == null ? null : i; note(boxed + x.clone()[0]); }
+          case 13 -> throw new NullPointerException();
+          case 14 -> note(Objects.requireNonNull(text).length());
+          default -> { x = rows[0]; note(x.length); }
+        }
+      } catch (NullPointerException e) { log.append(e.getMessage()).append('\n'); }
+    }
+    return 0;
+  }
+  long caseSerializable(int k, int[] h, int[] x, int n) { MARKS
+    return ((IntSupplier & java.io.Serializable) () -> n).getAsInt();
+  }
   long caseLongLoops(int k, int[] h, int[] x, int n) { MARKS
     long s = 0;
     for (int i = 0; i < 100 * k; i++) for (int j = 0; j < k; j++) s = s * 31 + h[j % 8] + n;

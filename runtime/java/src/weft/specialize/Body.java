@@ -21,6 +21,7 @@ final class Body {
   final int[] loopEnds;
   private final int[] lines;
   private final String sourceFile;
+  private NullMessages nullMessages;
 
   Body(Class<?> owner, String sourceFile, MethodNode method) {
     this.owner = owner;
@@ -83,6 +84,12 @@ final class Body {
   boolean entersLoop(int at, int target) {
     for (int head = at + 1; head < target; head++) if (target <= loopEnds[head]) return true;
     return false;
+  }
+
+  /** The JVM's message if the instruction's object is null; null if it has none. */
+  String nullMessageAt(int at) {
+    if (nullMessages == null) nullMessages = new NullMessages(this);
+    return nullMessages.at(at);
   }
 
   StackTraceElement frameAt(int at) {

@@ -117,7 +117,11 @@ final class Emitter {
     if (op.handle != null && op.result != null
         && op.result.type == Value.OBJECT) out.visitTypeInsn(CHECKCAST, declaredResultOf(op).getInternalName());
     if (op.opcode() == NEW) out.visitInsn(POP);
-    if (op.makesThrowable) mend(op.frames);
+    if (op.makesThrowable) {
+      out.visitInsn(DUP);
+      mend(op.frames);
+      out.visitInsn(POP);
+    }
     return op.result;
   }
 
@@ -133,6 +137,7 @@ final class Emitter {
       landings.add(() -> {
         out.visitLabel(landing);
         mend(op.frames);
+        if (edge.catchType != null) out.visitTypeInsn(CHECKCAST, edge.catchType);
         store(edge.caught);
         follow(edge, null);
       });
@@ -141,11 +146,11 @@ final class Emitter {
     out.visitTryCatchBlock(start, end, menders.computeIfAbsent(op.frames, key -> new Label()), null);
   }
 
-  /** For the exception on top of the stack, which stays there. */
+  /** Replaces the exception on top of the stack. */
   private void mend(Frames frames) {
-    out.visitInsn(DUP);
     maker.loadConstant(out, frames, Frames.class);
-    String descriptor = Type.getMethodDescriptor(Type.VOID_TYPE, Type.getType(Throwable.class), Type.getType(Frames.class));
+    Type throwable = Type.getType(Throwable.class);
+    String descriptor = Type.getMethodDescriptor(throwable, throwable, Type.getType(Frames.class));
     out.visitMethodInsn(INVOKESTATIC, Type.getInternalName(Frames.class), "restore", descriptor, false);
   }
 

@@ -2,6 +2,7 @@ package weft.specialize;
 
 import static org.objectweb.asm.Opcodes.*;
 
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
@@ -38,12 +39,30 @@ final class Evaluator {
 
   /** Leaves the instruction over, and pushes its result. */
   private Op leave(AbstractInsnNode instruction, List<Value> inputs, Type result, boolean isPure) {
+    int opcode = instruction.getOpcode();
+    MethodHandle handle = linker.memberOf(instruction) == null ? null : linker.memberOf(instruction).handle();
+    boolean takesObject = opcode == GETFIELD || opcode == PUTFIELD || opcode == ARRAYLENGTH
+        || (opcode >= IALOAD && opcode <= SALOAD) || (opcode >= IASTORE && opcode <= SASTORE);
+    if (takesObject && handle != null) requireNonNull(inputs.get(0));
     Op op = flow.add(new Op(instruction, inputs));
     op.isPure = isPure;
-    if (linker.memberOf(instruction) != null) op.handle = linker.memberOf(instruction).handle();
+    op.handle = handle;
     if (!isPure) flow.addHandlers(op);
+    if (!isPure && takesObject && !inputs.get(0).isNonNull) explainNull(op);
     if (result != Type.VOID_TYPE) flow.state.push(op.result = Value.unknown(result));
     return op;
+  }
+
+  private void explainNull(Op op) {
+    op.frames = op.frames.withMessage(flow.frame.body.nullMessageAt(flow.frame.at));
+  }
+
+  /** A test of its own tells this instruction's NullPointerException from one that only passes through it. */
+  private void requireNonNull(Value object) {
+    if (object.isNonNull) return;
+    MethodInsnNode test = new MethodInsnNode(INVOKEVIRTUAL, "java/lang/Object", "getClass", "()Ljava/lang/Class;");
+    explainNull(leave(test, List.of(object), Value.OBJECT, false));
+    flow.state.pop();
   }
 
   void step(AbstractInsnNode instruction) {
@@ -95,7 +114,9 @@ final class Evaluator {
         cast.isNonNull = object.isNonNull;
       }
       case ATHROW -> {
-        leave(instruction, pop(1), Type.VOID_TYPE, false);
+        Value thrown = state.pop();
+        requireNonNull(thrown);
+        leave(instruction, List.of(thrown), Type.VOID_TYPE, false);
         flow.state = null;
       }
       case INVOKEDYNAMIC -> {
@@ -240,16 +261,12 @@ final class Evaluator {
       construct(call, arguments);
       return;
     }
+    if (call.getOpcode() != INVOKESTATIC) requireNonNull(arguments.get(0));
     Value known = Specializer.isMarks(call) ? Value.of(0) : Arithmetic.fold(call, arguments);
     Body callee = known == null ? calleeOf(call, arguments) : null;
     if (known != null) {
       flow.state.push(known);
     } else if (callee != null) {
-      if (call.getOpcode() != INVOKESTATIC && !arguments.get(0).isNonNull) {
-        MethodInsnNode nullCheck = new MethodInsnNode(INVOKEVIRTUAL, "java/lang/Object", "getClass", "()Ljava/lang/Class;");
-        leave(nullCheck, arguments.subList(0, 1), Value.OBJECT, false);
-        flow.state.pop();
-      }
       flow.enter(callee, arguments);
     } else {
       if (!Arithmetic.isHarmless(call)) flow.state.change(EVERYTHING);

@@ -48,7 +48,7 @@ final class Flow {
     }
 
     Frames frames() {
-      return new Frames(body.frameAt(at), caller == null ? null : caller.frames());
+      return new Frames(body.frameAt(at), caller == null ? null : caller.frames(), null);
     }
   }
 

@@ -4,6 +4,7 @@ import static org.objectweb.asm.Opcodes.*;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.LambdaMetafactory;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles;
@@ -191,6 +192,10 @@ final class Linker {
       checkConstant(constant.cst);
     } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
       if (!BOOTSTRAPS.contains(dynamic.bsm.getOwner())) throw new IllegalAccessException("it has an unknown invokedynamic");
+      // It could only be read back by the class that made it.
+      if (dynamic.bsm.getName().equals("altMetafactory")
+          && ((Integer) dynamic.bsmArgs[3] & LambdaMetafactory.FLAG_SERIALIZABLE) != 0)
+        throw new IllegalAccessException("it makes a serializable lambda");
       checkTypes(Type.getType(dynamic.desc));
       for (Object argument : dynamic.bsmArgs) checkConstant(argument);
     }
