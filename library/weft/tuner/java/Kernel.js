@@ -3,10 +3,21 @@ import { specialized } from "../../concepts/Specialized.js";
 import { replaceNames } from "../Expression.js";
 import { keptVersions } from "../Generator.js";
 import { primitives } from "../Primitives.js";
+import { objectIn } from "./Syntax.js";
 import { boundValuesAt, primitiveIn } from "./Values.js";
 
 /** @type {($point: Joinpoint) => RecordJp} */
 const classOf = ($point) => $point.ancestor("record");
+
+/**
+ * Generated code takes every object as an Object, so an argument that needs its parameter's type is given that.
+ * @param {string} text
+ * @param {Expression} $argument
+ */
+function withTargetType(text, $argument) {
+  const type = $argument.type.code;
+  return /->|::/.test(text) && !primitiveIn(type) ? `weft.Tuner.<${type}>same(${text})` : text;
+}
 
 export default class Kernel {
   /**
@@ -26,7 +37,7 @@ export default class Kernel {
     const parameters = $copy.params.map(($parameter) => $parameter.name);
     const owner = classOf($copy).qualifiedName;
     const isInherited = facts.site.ancestor("record").equals(classOf($copy)) || !classOf($copy).contains(facts.site);
-    const object = facts.object.replace(/\.\s*(<.*>)?\s*$/s, "");
+    const object = objectIn(facts.object);
     this.receiver = $copy.isStatic ? [] : [object && object !== "super" ? object : isInherited ? "this" : `${owner}.this`];
 
     // At a call, the fields that the callee names are those of its own object or class.
@@ -49,6 +60,8 @@ export default class Kernel {
 
     const types = $copy.params.slice(variant.leading.length)
       .map(($parameter) => primitiveIn($parameter.type.code) ?? "java.lang.Object");
+    this.arguments = variant.arguments.map(({ text }, index) =>
+      (facts.kind === "call" ? withTargetType(text, /** @type {Call} */ (facts.site).args[index]) : text));
     const result = $copy.returnType.code === "void" ? "void" : (primitiveIn($copy.returnType.code) ?? "<R> R");
     const declared = [...this.receiver.map(() => "java.lang.Object self"),
       ...types.map((type, index) => `${type} argument${index}`)];
@@ -93,9 +106,9 @@ export default class Kernel {
    * @param {string} call The weft.Call.
    */
   call(tuner, call) {
-    const { callee = "", arguments: passed } = this.variant;
+    const { callee = "" } = this.variant;
     // A statement's copy may return a variable, which `callee` then assigns.
     const assigned = /^[^=(]*= /.exec(callee)?.[0] ?? "";
-    return `${assigned}((${tuner}.${this.face}) ${call}.code()).run(${[...this.receiver, ...passed.map(({ text }) => text)].join(", ")})`;
+    return `${assigned}((${tuner}.${this.face}) ${call}.code()).run(${[...this.receiver, ...this.arguments].join(", ")})`;
   }
 }

@@ -25,6 +25,14 @@ export function withJavaEscapes(code) {
   return code.replace(/\\(.)/g, (all, escaped) => (escaped === "?" ? "?" : all));
 }
 
+/**
+ * The expression in what stands before a called method's name: `list` for `list.<T>`.
+ * @param {string} prefix
+ */
+export function objectIn(prefix) {
+  return prefix.replace(/\.\s*(<[^()]*>)?\s*$/s, "");
+}
+
 /** @type {import("../Syntax.js").Syntax} */
 const JAVA = {
   truth: String,

@@ -10,7 +10,7 @@ import { isInExpression, weaveDispatch } from "./Dispatch.js";
 import JavaInputs from "./Inputs.js";
 import Kernel from "./Kernel.js";
 import JavaPoints, { valuesIn } from "./Points.js";
-import JAVA, { withJavaEscapes } from "./Syntax.js";
+import JAVA, { objectIn, withJavaEscapes } from "./Syntax.js";
 import { checksOf } from "./Values.js";
 
 /** @typedef {import("../Variants.js").Variant} Variant */
@@ -55,10 +55,28 @@ export class JavaTuning extends Weaver {
   #branch(variant, isLast, kernel) {
     const { version, pins, $code, callee } = variant;
     const tests = isLast ? [] : [...pins].map(([knob, value]) => ` && ${this.values(knob)} == ${knob.literalOf(value)}`);
-    const condition = `${this.call}.version() == ${version}${tests.join("")}`;
+    const condition = `${this.call}.version() == ${version}${tests.join("")}${this.#objectTest(variant)}`;
     if (!callee) return { condition, $block: $code };
     return { condition, call: kernel?.call(this.className,
       this.call) ?? `${callee}(${argumentsOf(variant, this.values).join(", ")})` };
+  }
+
+  /**
+   * A call on null is left to the code as written, whose exception names the user's method.
+   * @param {Variant} variant
+   */
+  #objectTest({ callee, $code }) {
+    const { kind, object, site } = this.facts;
+    if (kind !== "call" || !object) return "";
+    const isUsed = callee?.startsWith(object) && !(/** @type {Method} */ ($code)?.isStatic);
+    const hasEffects = /[\w>\]]\s*\(|=|\+\+|--/.test(object);
+    if (hasEffects && !isUsed)
+      throw new Refusal("can't tune this call: a static method would leave out the evaluation of its object", {
+        notes: [{ at: site, message: "this is the call" }],
+        help: "put the object in a local variable, or take the method as the site",
+      });
+    const value = objectIn(object);
+    return isUsed && $code && !hasEffects && !/\b(this|super)$/.test(value) ? ` && ${value} != null` : "";
   }
 
   /**
