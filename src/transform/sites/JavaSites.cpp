@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "analysis/Liveness.h"
 #include "base/Spelling.h"
@@ -48,6 +49,30 @@ bool assignsTo(const Node& statement, const Symbol& variable) {
 bool needsIncoming(const Node& statement, const Symbol& variable) {
   return !assignsTo(statement, variable) || readsIncomingValue(statement, variable) ||
          (isLiveAfter(statement, variable) && !overwrites(statement, variable));
+}
+
+/// The value of a local that is a constant. As a parameter it would be no case label, and would give a
+/// conditional another type.
+std::optional<std::string> constantValueIn(const Node& statement, const Symbol& variable) {
+  for (const Node& use : statement.subtree()) {
+    if (use.kind != Kind::Name || use.symbol != &variable || !use.constant) continue;
+    if (variable.type->kind == Type::Kind::Boolean) return *use.constant != 0 ? "true" : "false";
+    return std::to_string(*use.constant) + (variable.type->size == sizeof(std::int64_t) ? "L" : "");
+  }
+  return std::nullopt;
+}
+
+/// Whether it is a class that is declared in the method, but outside the statement.
+bool isOuterLocalClass(const Symbol* named, const Node& statement) {
+  return named && named->isLocal && !named->keyword.empty() &&
+         std::ranges::none_of(statement.subtree(),
+                              [&](const Node& part) { return part.isDeclaration() && part.symbol == named; });
+}
+
+bool needsOuterLocalClass(const Type* type, const Node& statement) {
+  const auto needs = [&](const Type* part) { return needsOuterLocalClass(part, statement); };
+  return type && (isOuterLocalClass(type->symbol, statement) || needs(type->element) ||
+                  (type->kind == Type::Kind::Record && std::ranges::any_of(type->parameters, needs)));
 }
 
 void completeCall(Program& program, Site& site) {
@@ -205,6 +230,10 @@ OutlinedCopy outlineCopy(Program& program, const Node& statement, const std::str
   };
   for (const Node* jump : jumpsOutOf(statement))
     if (jump->kind != Kind::Throw) refuse(*jump, "a jump leaves it");
+  for (const Node& part : statement.subtree())
+    if (needsOuterLocalClass(part.type, statement) ||
+        (part.kind == Kind::Member && part.symbol && isOuterLocalClass(part.symbol->owner, statement)))
+      refuse(part, "it uses a class that is local to its method");
   const std::string outer = program.indentationAt(*function.tree, function.range.begin);
   const std::string inner = outer + indentationStep(program, *function.child(Role::Body));
   OutlinedCopy copy{program.reserveHandle(program.fileOf(function)), name};
@@ -213,6 +242,10 @@ OutlinedCopy outlineCopy(Program& program, const Node& statement, const std::str
   std::string locals, result = "void", ending;
   for (const Symbol* variable : outerLocalsIn(statement)) {
     const std::string declared = variable->type->unqualified->spelling + " " + variable->name;
+    if (const std::optional<std::string> value = constantValueIn(statement, *variable)) {
+      locals += fmt::format("{}final {} = {};\n", inner, declared, *value);
+      continue;
+    }
     const bool isPassed = needsIncoming(statement, *variable);
     if (isPassed)
       parameters.push_back(declared), copy.arguments.push_back(variable->name);
