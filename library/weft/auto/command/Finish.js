@@ -27,10 +27,17 @@ function verify(sites) {
   return verification.of(strategy, sites, executable);
 }
 
-/** @param {Site} site @param {string} fault */
-function dropWinners(site, fault) {
+/** @param {Site} site @param {{fault: string, needsFusing?: boolean}} verdict */
+function dropWinners(site, { fault, needsFusing }) {
   progress(`  ${site.title} (${site.place}): ${fault}`);
   for (const winner of site.scenarios.map((_, scenario) => standings.winnersOf(site, scenario)[0])) if (winner) winner.candidate.dropped = fault;
+  if (!needsFusing) return;
+  for (const { candidate, isClear } of site.scenarios.flatMap((_, scenario) => standings.of(site, scenario)))
+    if (isClear) candidate.dropped = "it fuses no multiply-adds either";
+  findings.notes.push(
+    `The check needs the last bits that fused multiply-adds give in ${site.title}, and tuned code fuses none. ` +
+      "Add -ffp-contract=off, and make the expected results with that flag too.",
+  );
 }
 
 /** Leaves the strategy and the program of the winners that pass. */
@@ -41,12 +48,13 @@ function verifiedResult() {
     progress("building the winners, and verifying the whole program");
     const verdict = verify(sites);
     if (!verdict.fault) return { sites, verdict };
-    const faults = sites.length === 1 ? [verdict.fault] : sites.map((site) => verify([site]).fault);
+    const verdicts = sites.length === 1 ? [verdict] : sites.map((site) => verify([site]));
     const least = sites.reduce((a, b) => (standings.savedAt(a) <= standings.savedAt(b) ? a : b));
-    if (faults.every((fault) => !fault)) dropWinners(least, `${verdict.fault}, together with the other winners`);
-    sites.forEach((site, at) => faults[at] && dropWinners(site, faults[at]));
+    if (verdicts.every(({ fault }) => !fault)) dropWinners(least, { fault: `${verdict.fault}, together with the other winners` });
+    sites.forEach((site, at) => verdicts[at].fault && dropWinners(site, verdicts[at]));
   }
-  for (let left; (left = standings.winningSites()).length > 0; ) dropWinners(left[0], "not verified, since those before it failed");
+  for (let left; (left = standings.winningSites()).length > 0; ) dropWinners(left[0], { fault: "not verified, since those before it failed" });
+  if (findings.rounds.length > 0) verification.rewriteFiles();
   host.writeFile(strategy, resultText(standings, []));
   copyFile(pathOf("plain"), executable);
   return { sites: [], verdict: undefined };
@@ -76,6 +84,7 @@ const replacesOne = native.isFile(written) && !areSameFiles(written, strategy);
 if (replacesOne) copyFile(written, `${written}.old`);
 copyFile(strategy, written);
 const cutShort = job.ending === "done" ? [] : [`The search ${job.ending === "failed" ? "failed" : "was interrupted"} before its end.`];
-const summary = verdict ? summaryOf(sites, verdict) : [`Nothing was found that helps, so the code is left alone: ${job.output} is the plain build.`];
+const nothing = findings.rounds.length > 0 ? "Nothing was found that helps" : "Nothing was tried";
+const summary = verdict ? summaryOf(sites, verdict) : [`${nothing}, so the code is left alone: ${job.output} is the plain build.`];
 const sentences = [...findings.notes, ...cutShort, ...summary, ...(replacesOne ? [`The earlier strategy is now ${written}.old.`] : [])].flatMap((text) => wrapped(text));
 native.print(`\n${[...tableLines(standings, sites), ...sentences].join("\n")}\n`, false);

@@ -16,6 +16,7 @@ import { failureOf, run, verifyByCommand } from "./Workload.js";
  * @property {string} fault Empty if the program passed.
  * @property {string[]} checks Those that ran.
  * @property {boolean} [lastBitsDiffer] From those of a plain build, which fuses multiply-adds.
+ * @property {boolean} [needsFusing] The fault is the original's too, once it fuses none.
  * @property {Outcome} [outcome]
  */
 
@@ -45,6 +46,26 @@ export default class Verification {
   #run(executable, environment = {}) {
     native.remove(pathOf("cache"));
     return run(executable, { timeoutSeconds: this.timeoutSeconds, environment });
+  }
+
+  /** A trial run is cut short, and may leave the workload's files half written. */
+  rewriteFiles() {
+    this.#run(pathOf("plain"));
+  }
+
+  /** What the workload itself, or the user's command, holds against a run. @param {string} executable @param {Outcome} outcome */
+  #complaintOf(executable, outcome) {
+    if (outcome.status !== 0) return `the program ${failureOf(outcome)}`;
+    const passes = !job.verify || verifyByCommand(executable, outcome, this.timeoutSeconds + job.budget).passed;
+    return passes ? "" : "the command of --verify failed";
+  }
+
+  /** Whether the original, too, draws a complaint once it fuses no multiply-adds. @param {Site[]} sites */
+  #needsFusing(sites) {
+    if (!sites.some(({ mayFuse }) => mayFuse)) return false;
+    const output = pathOf("unfused");
+    const built = build({ output, strategy: unfusedStrategy(sites), changed: sourcesOf(sites), isQuiet: true });
+    return built.succeeded && this.#complaintOf(output, this.#run(output)) !== "";
   }
 
   /** @param {string} name @param {Site[]} unfused @param {boolean} hasFastClock */
@@ -99,9 +120,8 @@ export default class Verification {
     if (!built.succeeded) return { fault: `did not compile: ${built.cause}`, checks: [] };
     // The program waits for generated code, so that this is checked too.
     const outcome = this.#run(executable, { WEFT_WAIT: "1" });
-    if (outcome.status !== 0) return { fault: `the program ${failureOf(outcome)}`, checks: [] };
-    if (job.verify && !verifyByCommand(executable, outcome, this.timeoutSeconds + job.budget).passed)
-      return { fault: "the command of --verify failed", checks: [] };
+    const complaint = this.#complaintOf(executable, outcome);
+    if (complaint) return { fault: complaint, checks: [], needsFusing: this.#needsFusing(sites) };
     const { fault, check, lastBitsDiffer } = this.#checkOutput(outcome, sites);
     if (fault) return { fault, checks: [] };
     shell('ln -f "$1" "$2"', [pathOf("plain"), pathOf("plain-again")]);
