@@ -51,7 +51,12 @@ struct Stay {
   Tally* tally;
   int* skips;
   clockid_t clock;
-  double began, innerSeconds;
+  double began, innerSeconds, ended;
+
+  /// Handing in the trip counts takes longer than a short nest does, so it comes after this.
+  void stopClock() {
+    if (ended == 0) ended = secondsOn(clock);
+  }
 };
 
 Census* census = nullptr;
@@ -138,6 +143,7 @@ int weft_nest_enter(int number, int* skips, int count, ...) {
 
 void weft_nest_count(int ticket, int loop, weft_word iterations) {
   if (ticket > stayCount) return;
+  stays[ticket - 1].stopClock();
   Intrusion intrusion;
   std::lock_guard lock(census->mutex);
   std::vector<double>& all = stays[ticket - 1].tally->iterations;
@@ -148,9 +154,10 @@ void weft_nest_count(int ticket, int loop, weft_word iterations) {
 void weft_nest_leave(int ticket) {
   if (ticket > stayCount) return;
   // A longjmp may have left others open above it.
-  const Stay& stay = stays[stayCount = ticket - 1];
+  Stay& stay = stays[stayCount = ticket - 1];
+  stay.stopClock();
   Intrusion intrusion;
-  const double seconds = std::max(secondsOn(stay.clock) - stay.began - clockOverhead(), 0.0);
+  const double seconds = std::max(stay.ended - stay.began - clockOverhead(), 0.0);
   std::lock_guard lock(census->mutex);
   Nest& nest = *stay.nest;
   // Skipping begins slowly, so that a few short runs don't hide a long one.
