@@ -215,7 +215,8 @@ function search() {
   save(findings);
   if (typeof found === "string") return;
   for (const [at, site] of findings.sites.entries()) {
-    for (const scenario of secondsLeft() > 0 ? site.scenarios.keys() : []) {
+    site.isUnanalyzed = secondsLeft() <= 0;
+    for (const scenario of site.isUnanalyzed ? [] : site.scenarios.keys()) {
       gather(site, scenario, () => propose(found.points[at], factsOf(site, scenario)));
       gatherForOtherCompiler(site, scenario, found.points[at]);
     }

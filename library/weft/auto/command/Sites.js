@@ -36,6 +36,7 @@ import { run } from "./Workload.js";
  * @property {string[]} rivals The sites inside it: either it gets a tuner, or they do.
  * @property {string[]} keys
  * @property {import("./Scenarios.js").Scenario[]} scenarios
+ * @property {boolean} [isUnanalyzed] The budget ended before any candidate was proposed.
  * @property {Candidate[]} candidates
  * @property {{name: string, reason: string}[]} refusals
  */

@@ -72,6 +72,7 @@ function detailLines(site, standings, isTuned) {
   const untried = site.candidates.filter((candidate) => !judged.has(candidate)).map(({ name }) => name);
   const lines = [
     ...blocks,
+    ...(site.isUnanalyzed ? itemLines("untried", "the budget ended before it was analyzed; a larger --budget may find more") : []),
     ...(untried.length > 0 ? itemLines("untried", untried.join(", ")) : []),
     ...site.refusals.flatMap(({ name, reason }) => itemLines("refused", `${name}: ${reason}`)),
   ];
