@@ -190,7 +190,8 @@ std::optional<weft_call> Contest::run(size_t entrant, double limitSeconds) {
   const Findings& reference = scores_.back().findings;
   Findings& findings = scores_[entrant].findings = {};
   const double wanted = std::clamp<double>(sampleSeconds / std::max(order_.seconds, 1e-9), 4, mostCallsOfRun);
-  const pid_t process = fork();
+  // Handlers of fork allocate, which would count as written by the original. They ran for the supervisor.
+  const pid_t process = _Fork();
   if (process != 0) {
     judge(entrant, process > 0 ? statusOf(process) : SIGKILL, limitSeconds);
     return std::nullopt;
