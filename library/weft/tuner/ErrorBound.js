@@ -19,6 +19,7 @@ import { frozenReport, primitives } from "./Primitives.js";
 
 const NORMS = ["relative", "rms", "mean", "max"];
 const NUMBER_KINDS = ["integer", "floating", "dependent"];
+const UNFOLLOWED_WRITE = /^writes through a (pointer|span)$/;
 const INPUT_OR_OUTPUT =
   /^calls '(v?[fd]?printf|f?puts|f?putc|putchar|f?write|f?read|f?scanf|f?gets|f?getc|getchar|getline|operator<<|operator>>|MPI_(?!Wtime|Comm_rank|Comm_size)\w+)'/;
 
@@ -92,6 +93,11 @@ export default class ErrorBound {
   #requireAllNamed(scratch) {
     const named = [...this.regions.map(({ text }) => text), ...scratch];
     for (const { at, reason, written: variable, field } of primitives.purityOf(this.facts.site).effects) {
+      if (UNFOLLOWED_WRITE.test(reason) && !scratch.includes("*"))
+        throw new Refusal(`can't bound the error of '${this.facts.name}': it ${reason}, and audits run it twice`, {
+          notes: [{ at, message: "weft can't tell what this changes" }],
+          help: `if it changes only what 'of' and 'ignore' name, or what may be written twice, pass {scratch: "*"}`,
+        });
       const member = variable === "this" ? field : field && `${variable}.${field}`;
       const name = member || variable || INPUT_OR_OUTPUT.exec(reason)?.[1];
       if (!name || scratch.includes(name) || (variable && named.some((text) => standsFor(text, variable, field))))
