@@ -1622,6 +1622,10 @@ interface ModelFunctions {
   restoreProgram(): void;
   /** What a tuner must know of its site. */
   siteFacts(at: Joinpoint, isOnlyMeasured?: boolean): object | undefined;
+  /** Whether the sources are Java. */
+  isJavaProgram(): boolean;
+  /** What may take the place of a call in Java. */
+  callContext(at: Joinpoint): string;
   /** The types of expressions at a join point, or why they aren't valid there. */
   probe(at: Joinpoint, expressions: string[], withResult?: boolean): object[];
   /** How a knob can reach a variable. */

@@ -424,7 +424,7 @@ export default class Autotuner {
 
   /** Weaves its rules as plain code that needs no runtime; all else runs as written. */
   freeze() {
-    this.#requireC("a frozen tuner");
+    this.#requireC("freezing");
     this.#plan.isFrozen = true;
     return this;
   }
