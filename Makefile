@@ -9,7 +9,7 @@ all:
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
 	cmake --build $(BUILD)
 
-# The same with the parts for Java programs, which any build has once a JDK is installed.
+# The same with the parts for Java programs, which any build has once their packages are installed.
 java:
 	@tools/install-packages java
 	@$(MAKE) --no-print-directory all

@@ -1,4 +1,4 @@
-# The parts for Java programs are built where there is a JDK, 17 or later. Then WEFT_JAVA is true.
+# The parts for Java programs are built where there are a JDK, 17 or later, ASM and Jar Jar Links. Then WEFT_JAVA is true.
 option(WEFT_WITH_JAVA "Build the parts for Java programs if there is a JDK" ON)
 
 # A glob, unlike find_program, makes the next build notice a JDK that was installed since.
@@ -16,8 +16,12 @@ foreach(candidate ${candidates} ${compilers})
     endif()
   endif()
 endforeach()
-if(NOT WEFT_JAVA)
-  message(STATUS "No JDK, so weft will weave only C and C++")
+set(WEFT_JAVA_LIBRARIES /usr/share/java CACHE PATH "The folder of asm.jar and jarjar.jar")
+file(GLOB asm CONFIGURE_DEPENDS ${WEFT_JAVA_LIBRARIES}/asm.jar)
+file(GLOB jarjar CONFIGURE_DEPENDS ${WEFT_JAVA_LIBRARIES}/jarjar.jar)
+if(NOT (WEFT_JAVA AND asm AND jarjar))
+  set(WEFT_JAVA OFF)
+  message(STATUS "weft will weave only C and C++: 'make java' installs a JDK, ASM and Jar Jar Links")
   return()
 endif()
 

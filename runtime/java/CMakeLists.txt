@@ -1,10 +1,10 @@
 # weft-runtime.jar: the classes that woven Java uses, with libweft inside it as a JNI library.
-find_file(ASM_JAR asm.jar PATHS /usr/share/java REQUIRED)
-find_file(ASM_TREE_JAR asm-tree.jar PATHS /usr/share/java REQUIRED)
-find_file(ASM_ANALYSIS_JAR asm-analysis.jar PATHS /usr/share/java REQUIRED)
-find_file(ASM_COMMONS_JAR asm-commons.jar PATHS /usr/share/java REQUIRED)
+find_file(ASM_JAR asm.jar PATHS ${WEFT_JAVA_LIBRARIES} REQUIRED)
+find_file(ASM_TREE_JAR asm-tree.jar PATHS ${WEFT_JAVA_LIBRARIES} REQUIRED)
+find_file(ASM_ANALYSIS_JAR asm-analysis.jar PATHS ${WEFT_JAVA_LIBRARIES} REQUIRED)
+find_file(ASM_COMMONS_JAR asm-commons.jar PATHS ${WEFT_JAVA_LIBRARIES} REQUIRED)
 find_file(ASM_LICENSE libasm-java/copyright PATHS /usr/share/doc REQUIRED)
-find_file(JARJAR_JAR jarjar.jar PATHS /usr/share/java REQUIRED)
+find_file(JARJAR_JAR jarjar.jar PATHS ${WEFT_JAVA_LIBRARIES} REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 add_library(weft_jni MODULE ${sources})

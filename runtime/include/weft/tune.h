@@ -192,8 +192,8 @@ WEFT_API void weft_add_constraint(weft_tuner* tuner, const char* goal, const cha
                                   const char* comparison, double value, double confidence, int priority);
 /* Operating points measured elsewhere: a report, or what `weft report --json` made of mARGOt's files. */
 WEFT_API void weft_load_points(weft_tuner* tuner, const char* path);
-/* What a call of a version took in an earlier experiment; `key` has a value for every key, so add those first.
- * That scenario starts settled on the fastest, and any other starts with the nearest one's. */
+/* What a call of a version took in an earlier experiment; `key` has a value for every key, so add those
+ * first. That scenario starts settled on the fastest, and any other starts with the nearest one's. */
 WEFT_API void weft_add_measurement(weft_tuner* tuner, const double* key, int version, double seconds);
 
 enum {

@@ -56,8 +56,8 @@ std::string runtimeJarPath() {
 Jvm::Jvm() {
   const std::string jar = installedPath("share/weft/java/weft-frontend.jar");
   if (!std::filesystem::exists(jar))
-    throw Error("this weft was built without a JDK, so it can't read Java",
-                "build it again with 'make java', which installs one");
+    throw Error("this weft was built without its parts for Java, so it can't read Java",
+                "build it again with 'make java', which installs what they need");
   // Most of its life is start-up, which the quick compiler and the simple collector shorten.
   std::vector<std::string> words{launcherPath(),
                                  "-XX:TieredStopAtLevel=1",
