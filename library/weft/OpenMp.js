@@ -42,7 +42,9 @@ function requireCounts(what, values) {
 function setTeam($region, { threads, schedule, chunk }) {
   const $loops = schedule ? scheduledLoops($region) : [];
   // The program may have sized its arrays for the team that it asks for.
-  const setsLimit = $region.ancestor("function").descendants("call").some(({ name }) => name === "omp_set_num_threads");
+  /** @type {Call[]} */
+  const $calls = $region.ancestor("function").descendants("call");
+  const setsLimit = $calls.some(({ name }) => name === "omp_set_num_threads");
   const most = $region.numThreads ? operand($region.numThreads) : setsLimit && OpenMp.maxThreads;
   $region.numThreads = most ? `${threads} < ${most} ? ${threads} : ${most}` : `${threads}`;
   if (chunk && $region.hasClause("default") && $region.default !== "shared" && !Number(`${chunk}`))

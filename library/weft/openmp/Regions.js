@@ -26,7 +26,9 @@ export function regionsIn($code) {
 export function scheduledLoops($region) {
   if (isKind($region, "for")) return [$region];
   const $loops = directivesOf($region.target).filter(($pragma) => $pragma.kind.split(" ")[0] === "for");
-  const isRepeated = (/** @type {Omp} */ $loop) => $region.target.descendantsAndSelf("loop").some(($outer) => $outer.body.contains($loop));
+  /** @type {Loop[]} */
+  const $all = $region.target.descendantsAndSelf("loop");
+  const isRepeated = (/** @type {Omp} */ $loop) => $all.some(($outer) => $outer.body.contains($loop));
   // Without a barrier between them, loops may rely on each thread getting the same iterations of both.
   return $loops.some(($loop) => $loop.hasClause("nowait") && ($loop !== $loops.at(-1) || isRepeated($loop))) ? [] : $loops;
 }
@@ -74,7 +76,7 @@ function repeatedStatement($statement) {
   const isScratch =
     $statement.instanceOf("declStmt") &&
     changesOnly($statement, []) &&
-    $statement.descendants("vardecl").every(($variable) => !$variable.hasInit || isSteadyIn($variable, $statement.parent));
+    $statement.descendants("vardecl").every(($variable) => !$variable.hasInit || isSteadyIn($variable, $statement.parent ?? $statement));
   return isScratch ? undefined : $statement;
 }
 
