@@ -6,43 +6,26 @@
 namespace weft::runtime {
 namespace {
 
-/// An answer takes a step to come back and the next order another to arrive. Any more orders would only grow
-/// stale, unless the helper makes several steps in one of this rank's.
-constexpr size_t fewestInHand = 2, mostInHand = 4;
-constexpr unsigned ordersPerComparison = 8;
-/// The error of a helper's scale adds to the noise of all its samples, and near ties last as long as that.
-constexpr size_t comparisonsKept = 48;
-
-bool isWellKnown(const Candidate& candidate) { return candidate.sampleCount() >= 4; }
+/// An answer takes a step to come back and the next order another to arrive.
+constexpr size_t ordersInHand = 3;
+constexpr unsigned firstYardsticks = 3, ordersPerYardstick = 8, comparisonsKept = 9;
 
 }  // namespace
 
 double Coordinator::Helper::slowness() const {
-  std::vector<double> ratios;
+  std::vector<double> logs;
   for (const auto& [candidate, seconds] : comparisons)
-    if (seconds > 0 && candidate->time() > 0) ratios.push_back(seconds / candidate->time());
-  if (ratios.size() < firstYardsticks) return 1;
-  // Trimmed as the pool's times are, or an equal rank would seem slower.
-  const Estimate ratio = estimateOf(ratios, true);
-  const double offset = std::log(ratio.mean), doubt = ratio.deviation / ratio.mean / std::sqrt(ratios.size());
-  // What noise could explain of it is left out.
-  return std::abs(offset) > doubt ? std::exp(offset - doubt * doubt / offset) : 1;
+    if (seconds > 0 && candidate->time() > 0) logs.push_back(std::log(seconds / candidate->time()));
+  if (logs.size() < 2) return 1;
+  std::ranges::sort(logs);
+  const double median = logs[(logs.size() - 1) / 2];
+  // A factor that noise could explain would only add that noise to every sample.
+  const double doubt = 2 * estimateOf(logs, true).deviation / std::sqrt(logs.size());
+  return std::abs(median) > doubt ? std::exp(median) : 1;
 }
-
-size_t Coordinator::Helper::appetite() const { return std::clamp(answers + 1, fewestInHand, mostInHand); }
 
 Coordinator::~Coordinator() {
   for (auto& [rank, helper] : helpers_) takeBack(helper);
-}
-
-void Coordinator::enlist(const Message& offer) {
-  if (std::ssize(helpers_) >= mostHelpers || helpers_.contains(offer.from)) return;
-  Helper& helper = helpers_[offer.from];
-  helper.heardAt = context_.now;
-  if (!race_.permits(offer.configuration)) return;
-  Candidate& yardstick = race_.enter(offer.configuration);
-  helper.orders.assign(firstYardsticks, {&yardstick, true});
-  if (yardstick.sampleCount() > 0) helper.yardsticksOwed = 0;
 }
 
 void Coordinator::takeBack(Helper& helper) {
@@ -59,7 +42,8 @@ void Coordinator::pool(Helper& helper, const Errand& order, const Message& messa
   Candidate& candidate = *order.candidate;
   const std::vector<Metric>& metrics = context_.description.metrics;
   std::vector<double> sample(message.numbers.begin() + 1, message.numbers.end());
-  if (order.isYardstick || isWellKnown(candidate)) helper.comparisons.emplace_back(&candidate, sample[0]);
+  if (order.isYardstick || candidate.sampleCount() >= 4)
+    helper.comparisons.emplace_back(&candidate, sample[0]);
   if (helper.comparisons.size() > comparisonsKept) helper.comparisons.pop_front();
   if (order.isYardstick && helper.comparisons.size() <= firstYardsticks) return;
   const double slowness = helper.slowness();
@@ -77,9 +61,10 @@ void Coordinator::take(const Message& message) {
   if (message.kind == Wrong)
     race_.exclude(race_.enter(message.configuration), Verdict::Wrong,
                   "its result differs from the original's on rank " + std::to_string(message.from));
-  if (message.kind == Offer) return enlist(message);
+  if (message.kind == Offer && std::ssize(helpers_) < mostHelpers)
+    helpers_.try_emplace(message.from, Helper{.heardAt = context_.now});
   const auto known = helpers_.find(message.from);
-  if (known == helpers_.end()) return;
+  if (known == helpers_.end() || message.kind == Offer) return;
   Helper& helper = known->second;
   helper.silentTicks = 0;
   helper.heardAt = context_.now;
@@ -94,7 +79,6 @@ void Coordinator::take(const Message& message) {
   if (answered == helper.orders.end()) return;
   const Errand order = *answered;
   helper.orders.erase(answered);
-  ++helper.answers;
   order.candidate->lent -= !order.isYardstick;
   if (race_.settled() || !order.candidate->usable()) return;
   if (message.kind == Sample) pool(helper, order, message);
@@ -103,14 +87,12 @@ void Coordinator::take(const Message& message) {
 
 bool Coordinator::giveOrder(int rank, Helper& helper) {
   Candidate& leader = race_.leader();
-  // The race's own repeats mostly show the helper's speed, at no cost.
-  const bool isYardstick = helper.yardsticksOwed > 0 || helper.ordersSinceComparison >= ordersPerComparison;
-  if (helper.yardsticksOwed > 0 && leader.sampleCount() == 0) return false;
+  const bool isYardstick = helper.given < firstYardsticks || helper.given % ordersPerYardstick == 0;
+  if (helper.given < firstYardsticks && leader.sampleCount() == 0) return false;
   Candidate* next = isYardstick ? &leader : race_.lend();
   if (!next) return false;
   helper.orders.push_back({next, isYardstick});
-  helper.yardsticksOwed -= helper.yardsticksOwed > 0;
-  helper.ordersSinceComparison = isYardstick || isWellKnown(*next) ? 0 : helper.ordersSinceComparison + 1;
+  ++helper.given;
   job_.send(rank, {Message::Kind::Order, topic_, {}, next->configuration});
   return true;
 }
@@ -132,12 +114,9 @@ void Coordinator::giveOrders(bool hasTicked) {
     next = isSilent ? helpers_.erase(next) : std::next(next);
   }
   // Every helper gets one before any gets another.
-  bool hasMore = true;
-  for (size_t inHand = 1; inHand <= mostInHand; ++inHand)
+  for (size_t inHand = 1; inHand <= ordersInHand; ++inHand)
     for (auto& [rank, helper] : helpers_)
-      if (hasMore && helper.orders.size() < std::min(inHand, helper.appetite()))
-        hasMore = !race_.settled() && giveOrder(rank, helper);
-  for (auto& [rank, helper] : helpers_) helper.answers = 0;
+      if (helper.orders.size() < inHand && (race_.settled() || !giveOrder(rank, helper))) return;
 }
 
 }  // namespace weft::runtime

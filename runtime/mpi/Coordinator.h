@@ -16,8 +16,6 @@ class Coordinator {
 public:
   /// A search can't keep more busy.
   static constexpr int mostHelpers = 64;
-  /// A helper runs the candidate that its offer names so many times, while its first order is on the way.
-  static constexpr unsigned firstYardsticks = 2;
 
   Coordinator(const Context& context, Race& race, Job& job, std::uint64_t topic)
       : context_(context), race_(race), job_(job), topic_(topic) {}
@@ -40,21 +38,15 @@ private:
 
   struct Helper {
     std::deque<Errand> orders;
-    unsigned yardsticksOwed = firstYardsticks, ordersSinceComparison = 0;
-    /// Since it was last given orders.
-    size_t answers = 0;
-    unsigned silentTicks = 0;
+    unsigned given = 0, silentTicks = 0;
     double heardAt = 0;
     /// Its latest times for candidates that the pool knows well.
     std::deque<std::pair<const Candidate*, double>> comparisons;
 
     /// How many times as long its calls take as the pool's.
     double slowness() const;
-    /// How many orders keep it busy.
-    size_t appetite() const;
   };
 
-  void enlist(const Message& offer);
   void takeBack(Helper& helper);
   void pool(Helper& helper, const Errand& order, const Message& message);
   bool giveOrder(int rank, Helper& helper);

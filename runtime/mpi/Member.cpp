@@ -116,14 +116,8 @@ void Member::obey(const Claim& claim, bool isNear) {
   else if (race_.settled())
     race_.restart(race_.leader().time());
   if (isNewRace) helps_ = isNear && !isLeaving_;
-  if (isNewRace && helps_ && !claim.isSettled) offerHelp();
+  if (isNewRace && helps_ && !claim.isSettled) answer(Message::Kind::Offer, race_.original());
   scenario_.revokeLeases();
-}
-
-void Member::offerHelp() {
-  Candidate& yardstick = told_ && told_->usable() ? *told_ : race_.original();
-  orders_.assign(Coordinator::firstYardsticks, &yardstick);
-  answer(Message::Kind::Offer, yardstick);
 }
 
 void Member::takeOrder(const Configuration& configuration) {
@@ -143,7 +137,7 @@ void Member::readMail() {
     } else if (claim_ && !claim_->isSettled && message.from == claim_->coordinator && !isLeaving_ &&
                message.fits(context_.description, 0)) {
       if (message.kind == Order) takeOrder(message.configuration);
-      if (message.kind == Resign) offerHelp();
+      if (message.kind == Resign) orders_.clear(), answer(Offer, race_.original());
     }
   }
 }

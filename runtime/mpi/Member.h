@@ -45,7 +45,6 @@ private:
   void readMail();
   void hear(const Claim& claim, int from);
   void obey(const Claim& claim, bool isNear);
-  void offerHelp();
   void takeOrder(const Configuration& configuration);
   bool shouldTakeOver() const;
   Plan follow(Inputs inputs, bool mayExplore);
